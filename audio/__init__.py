@@ -1,0 +1,1 @@
+"""Sound: devices, voice detection, endpointing, echo, playout and the ledger."""

@@ -1,0 +1,1 @@
+"""Inference: Whisper, Piper, chat models, and getting their weights."""

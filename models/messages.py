@@ -1,0 +1,77 @@
+"""What passes between the harness and any chat model."""
+
+from collections.abc import AsyncGenerator, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, Protocol
+
+
+@dataclass(frozen=True)
+class ToolSpec:
+    name: str
+    description: str
+    parameters: Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    id: str
+    name: str
+    arguments: Mapping[str, Any]
+    problem: str | None = None
+    """Why the arguments cannot be used, such as being cut off. Such a call never runs."""
+
+
+@dataclass(frozen=True)
+class Message:
+    role: Literal["user", "assistant", "tool"]
+    text: str = ""
+    calls: tuple[ToolCall, ...] = ()
+    call_id: str | None = None
+    """For a `tool` message, the call that it answers."""
+    images: tuple[bytes, ...] = ()
+    """PNG pictures, for models that can see."""
+    opaque: Mapping[str, Any] = field(default_factory=dict)
+    """JSON that a server wants back with this message, such as thought signatures."""
+
+
+@dataclass(frozen=True)
+class ChatRequest:
+    instructions: str
+    messages: tuple[Message, ...]
+    tools: tuple[ToolSpec, ...] = ()
+
+
+@dataclass(frozen=True)
+class TextDelta:
+    """The next piece of the reply. Never reasoning."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Waiting:
+    """What a slow model is doing before its first word."""
+
+    text: str
+    fraction: float | None = None
+
+
+class ModelError(Exception):
+    """A failure whose message is a plain sentence, fit to be spoken."""
+
+    def __init__(self, code: str, text: str, *, retryable: bool = False) -> None:
+        super().__init__(text)
+        self.code = code
+        self.retryable = retryable
+
+
+class ChatModel(Protocol):
+    @property
+    def window(self) -> int:
+        """The context size in tokens."""
+
+    def stream(self, request: ChatRequest) -> AsyncGenerator[TextDelta | Waiting | Message, None]:
+        """Yield the reply in pieces, then once more whole, as an assistant `Message`.
+
+        Raises `ModelError`. Retrying is the caller's decision.
+        """

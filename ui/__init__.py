@@ -1,0 +1,1 @@
+"""The Qt front: window, conversation, canvas, dialogs and tray."""
