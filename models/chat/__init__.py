@@ -1,0 +1,1 @@
+"""Chat models behind an address: any OpenAI-compatible server, and Anthropic."""

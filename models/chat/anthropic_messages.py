@@ -1,0 +1,129 @@
+"""Anthropic's Messages API."""
+
+import base64
+import re
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, cast
+
+from ..messages import ChatRequest, Message
+from .presets import ANTHROPIC
+from .reply import Draft, Reply
+from .served import ServedModel
+
+if TYPE_CHECKING:
+    import httpx2
+
+MAX_REPLY_TOKENS = 32_000
+_CACHED = {"cache_control": {"type": "ephemeral"}}
+
+
+class Anthropic(ServedModel):
+    _MODELS_PAGE = "/v1/models?limit=1000"
+
+    def __init__(self, url: str, name: str = "", key: str = "", window: int = 0) -> None:
+        super().__init__(url, name, key, window, ANTHROPIC)
+        self.url = self.url.removesuffix("/v1")
+        self._reply_tokens = MAX_REPLY_TOKENS
+
+    def _load_sdk(self, http: "httpx2.AsyncClient") -> None:
+        import anthropic
+
+        # The real key is added to each request as it leaves.
+        sdk = anthropic.AsyncAnthropic(base_url=self.url, api_key="unused", http_client=http, max_retries=0)
+        self._messages = sdk.messages
+        http.headers["anthropic-version"] = str(sdk.default_headers["anthropic-version"])
+
+    async def _send(self, request: ChatRequest) -> "httpx2.Response":
+        # Two cache marks: after tools and instructions, which seldom change, and after the newest message.
+        body: dict[str, Any] = {}
+        if request.instructions:
+            body["system"] = [{"type": "text", "text": request.instructions, **_CACHED}]
+        if request.tools:
+            body["tools"] = [
+                {
+                    "name": tool.name,
+                    "description": tool.description,
+                    "input_schema": {"type": "object", **tool.parameters},
+                }
+                for tool in request.tools
+            ]
+        turns = _turns(request.messages, self.name)
+        if turns:
+            turns[-1]["content"][-1] |= _CACHED
+        stream = await self._messages.create(
+            model=self.name,
+            max_tokens=self._reply_tokens,
+            messages=cast(Any, turns),
+            stream=True,
+            extra_body=body,
+        )
+        return stream.response
+
+    def _new_reply(self) -> Reply:
+        return _MessageReply(self.name)
+
+    async def _read_limits(self, listed: dict[str, Any]) -> None:
+        self._window = self._window or listed.get("max_input_tokens") or 0
+        self._reply_tokens = min(MAX_REPLY_TOKENS, listed.get("max_tokens") or MAX_REPLY_TOKENS)
+
+
+def _turns(messages: tuple[Message, ...], model: str) -> list[dict[str, Any]]:
+    """Roles must alternate, with all the results of one reply in the next user turn."""
+    turns: list[dict[str, Any]] = []
+    for message in messages:
+        role = "assistant" if message.role == "assistant" else "user"
+        if not (blocks := _blocks(message, model)):
+            continue
+        if turns and turns[-1]["role"] == role:
+            turns[-1]["content"] += blocks
+        else:
+            turns.append({"role": role, "content": blocks})
+    return turns
+
+
+def _blocks(message: Message, model: str) -> list[dict[str, Any]]:
+    blocks: list[dict[str, Any]] = [{"type": "text", "text": message.text}] if message.text.strip() else []
+    for picture in message.images:
+        source = {"type": "base64", "media_type": "image/png", "data": base64.b64encode(picture).decode()}
+        blocks.append({"type": "image", "source": source})
+    if message.role == "tool":
+        return [{"type": "tool_result", "tool_use_id": _safe_id(message.call_id or ""), "content": blocks}]
+    blocks += [
+        {"type": "tool_use", "id": _safe_id(call.id), "name": call.name, "input": dict(call.arguments)}
+        for call in message.calls
+    ]
+    return blocks and [*message.opaque.get(model, {}).get("thinking", ()), *blocks]
+
+
+def _safe_id(call_id: str) -> str:
+    """The conversation may have begun with a model whose ids Anthropic refuses."""
+    return re.sub(r"[^A-Za-z0-9_-]", "_", call_id)
+
+
+class _MessageReply(Reply):
+    def __init__(self, model: str) -> None:
+        super().__init__(model)
+        self._thinking: list[dict[str, Any]] = []
+
+    def feed(self, event: Mapping[str, Any]) -> str:
+        match event.get("content_block") or event.get("delta"):
+            case {"type": "text" | "text_delta", "text": text}:
+                return self.prose.feed(text)
+            case {"type": "tool_use", "id": id, "name": name}:
+                self.drafts.append(Draft(id=id, name=name))
+            case {"type": "input_json_delta", "partial_json": piece}:
+                self.drafts[-1].arguments += piece
+            case {"type": "thinking" | "redacted_thinking"} as block:
+                self._thinking.append(dict(block))
+            case {"type": "thinking_delta", "thinking": piece}:
+                self._thinking[-1]["thinking"] += piece
+            case {"type": "signature_delta", "signature": signature}:
+                self._thinking[-1]["signature"] = signature
+            case {"stop_reason": str(reason)}:
+                self.finished = True
+                self.cut_off = reason in ("max_tokens", "model_context_window_exceeded")
+                self.declined = reason == "refusal"
+        return ""
+
+    def opaque(self) -> dict[str, Any]:
+        return {"thinking": self._thinking} if self._thinking else {}

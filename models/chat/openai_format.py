@@ -1,0 +1,144 @@
+"""The chat completions format: the plainest request going out, the most forgiving reading coming in."""
+
+import base64
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from ..messages import ChatRequest, Message, ToolSpec, Waiting
+from .reply import Draft, Reply
+
+
+def encode_messages(request: ChatRequest, model: str) -> list[dict[str, Any]]:
+    encoded: list[dict[str, Any]] = []
+    if request.instructions:
+        encoded.append({"role": "system", "content": request.instructions})
+    # A tool message cannot hold pictures, and nothing may come between the results of one reply.
+    pictures: list[bytes] = []
+    for message in request.messages:
+        if pictures and message.role != "tool":
+            encoded.append(_user("The pictures from those results.", pictures))
+            pictures = []
+        if message.role == "tool":
+            encoded.append({"role": "tool", "tool_call_id": message.call_id, "content": message.text})
+            pictures += message.images
+        elif message.role == "user":
+            encoded.append(_user(message.text, list(message.images)))
+        elif message.text or message.calls:
+            encoded.append(_assistant(message, message.opaque.get(model, {})))
+    if pictures:
+        encoded.append(_user("The pictures from those results.", pictures))
+    return encoded
+
+
+def encode_tool(tool: ToolSpec) -> dict[str, Any]:
+    parameters = {"type": "object", "properties": {}, **tool.parameters}
+    function = {"name": tool.name, "description": tool.description, "parameters": parameters}
+    return {"type": "function", "function": function}
+
+
+def _user(text: str, pictures: list[bytes]) -> dict[str, Any]:
+    addresses = (f"data:image/png;base64,{base64.b64encode(picture).decode()}" for picture in pictures)
+    parts = [{"type": "image_url", "image_url": {"url": address}} for address in addresses]
+    return {"role": "user", "content": [{"type": "text", "text": text}, *parts] if parts else text}
+
+
+def _assistant(message: Message, opaque: Mapping[str, Any]) -> dict[str, Any]:
+    encoded = {**opaque.get("message", {}), "role": "assistant", "content": message.text or None}
+    if message.calls:
+        encoded["tool_calls"] = [
+            {
+                **opaque.get("calls", {}).get(str(position), {}),
+                "id": call.id,
+                "type": "function",
+                "function": {
+                    "name": call.name,
+                    "arguments": json.dumps(dict(call.arguments), ensure_ascii=False),
+                },
+            }
+            for position, call in enumerate(message.calls)
+        ]
+    return encoded
+
+
+class CompletionReply(Reply):
+    def __init__(self, model: str) -> None:
+        super().__init__(model)
+        self._fields: dict[str, Any] = {}
+
+    def feed(self, event: Mapping[str, Any]) -> str | Waiting:
+        if progress := event.get("prompt_progress"):  # llama.cpp's, when asked for
+            unread = progress["total"] - progress["cache"]
+            return Waiting("Reading", (progress["processed"] - progress["cache"]) / unread if unread else 1.0)
+        if not event.get("choices"):
+            return ""
+        choice = event["choices"][0]
+        if reason := choice.get("finish_reason"):
+            self.finished = True
+            self.cut_off = reason == "length"
+            self.declined = reason == "content_filter"
+        delta = choice.get("delta") or choice.get("message") or {}
+        self._keep_opaque(delta)
+        for fragment in delta.get("tool_calls") or ():
+            self._add_fragment(fragment)
+        content = delta.get("content") or delta.get("refusal") or ""
+        if isinstance(content, list):
+            content = "".join(part["text"] for part in content if part.get("type") == "text")
+        return self.prose.feed(content)
+
+    def message(self) -> Message:
+        # Some servers end by sending each call again, whole.
+        self.drafts = [
+            draft
+            for position, draft in enumerate(self.drafts)
+            if not (draft.id and draft in self.drafts[:position])
+        ]
+        return super().message()
+
+    def opaque(self) -> dict[str, Any]:
+        calls = {str(position): draft.opaque for position, draft in enumerate(self.drafts) if draft.opaque}
+        return {"message": self._fields, "calls": calls} if self._fields or calls else {}
+
+    def _keep_opaque(self, delta: Mapping[str, Any]) -> None:
+        if reasoning := delta.get("reasoning_content"):  # DeepSeek
+            self._fields["reasoning_content"] = self._fields.get("reasoning_content", "") + reasoning
+        if extra := delta.get("extra_content"):  # Gemini
+            self._fields["extra_content"] = extra
+        for detail in delta.get("reasoning_details") or ():  # OpenRouter
+            details = self._fields.setdefault("reasoning_details", [])
+            last = details[-1] if details else {}
+            if detail.get("type") == last.get("type") == "reasoning.text" and not last.get("signature"):
+                last.update(detail, text=(last.get("text") or "") + (detail.get("text") or ""))
+            else:
+                details.append(dict(detail))
+
+    def _add_fragment(self, fragment: Mapping[str, Any]) -> None:
+        function = fragment.get("function") or {}
+        arguments = function.get("arguments")
+        if not isinstance(arguments, str):
+            arguments = "" if arguments is None else json.dumps(arguments)
+        piece = Draft(fragment.get("index"), fragment.get("id") or "", function.get("name") or "", arguments)
+        draft = self._continued_by(piece)
+        if draft is None:
+            self.drafts.append(draft := piece)
+        else:
+            draft.id = draft.id or piece.id
+            draft.name = draft.name or piece.name
+            draft.arguments += piece.arguments
+        if extra := fragment.get("extra_content"):
+            draft.opaque["extra_content"] = extra
+
+    def _continued_by(self, piece: Draft) -> Draft | None:
+        """Find the call that a piece belongs to. Neither its index nor its id can be trusted alone."""
+        peers = [draft for draft in self.drafts if piece.index in (None, draft.index)]
+        if not peers:
+            return None
+        same_id = [draft for draft in peers if piece.id and draft.id == piece.id]
+        draft = (same_id or peers)[-1]
+        if not (piece.name and draft.name):
+            return draft
+        if piece.name != draft.name or (piece.id and draft.id and not same_id):
+            return None
+        # The same name again: a second call once the first is whole, else a server that repeats itself.
+        starts_anew = piece.arguments.strip() or not same_id
+        return None if starts_anew and draft.parsed() is not None else draft

@@ -1,0 +1,247 @@
+"""What every model behind an address shares: connecting, listening to a stream, and failing plainly."""
+
+import asyncio
+import contextlib
+import json
+from abc import ABC, abstractmethod
+from collections.abc import AsyncGenerator, Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
+
+from ..messages import ChatRequest, Message, ModelError, TextDelta, Waiting
+from . import errors
+from .presets import Preset
+from .reply import Reply
+
+if TYPE_CHECKING:
+    import httpx2
+
+CONNECT_TIMEOUT = 10
+LOOKUP_TIMEOUT = 10
+MAX_EVENT_BYTES = 32 * 1024 * 1024
+UNSEEN_PICTURE = "\n(A picture was left out, because this model cannot see.)"
+
+_NOT_FOR_CHAT = ("embed", "rerank", "whisper", "tts", "dall-e", "moderation")
+_HEADERS = {"host", "accept", "accept-encoding", "content-type", "content-length", "user-agent"}
+_HEADERS |= {"anthropic-version"}
+
+
+class ServedModel(ABC):
+    """A `ChatModel`. An empty `name` takes the server's first model, and `window` 0 asks the server."""
+
+    _MODELS_PAGE = "/models"
+
+    def __init__(self, url: str, name: str, key: str, window: int, preset: Preset) -> None:
+        self.url = url.strip().rstrip("/")
+        self.name = name
+        self._key = key.strip()
+        self._preset = preset
+        self._window = window
+        self._http: httpx2.AsyncClient | None = None
+        self._warming = asyncio.Lock()
+        self._warm = False
+        self._blind = False
+
+    @property
+    def window(self) -> int:
+        return self._window or self._preset.window
+
+    async def warm(self) -> None:
+        """Import the SDK, and find out whatever of name and window was not given."""
+        async with self._warming:
+            await self._connect()
+            if not self._warm and not (self.name and self._window):
+                await self._discover()
+            self._warm = True
+
+    async def models(self) -> list[str]:
+        """The names of the server's chat models."""
+        return list(await self._listing())
+
+    async def aclose(self) -> None:
+        if self._http:
+            await self._http.aclose()
+
+    async def stream(self, request: ChatRequest) -> AsyncGenerator[TextDelta | Waiting | Message, None]:
+        await self.warm()
+        reply = self._new_reply()
+        with self._plain_failures():
+            response = await self._open(request)
+            async with contextlib.aclosing(response), contextlib.aclosing(self._events(response)) as events:
+                async for event in events:
+                    if event is None:
+                        reply.finished = True
+                    elif news := self._take(reply, event):
+                        yield news if isinstance(news, Waiting) else TextDelta(news)
+        if not reply.finished:
+            raise errors.broken()
+        if rest := reply.prose.flush():
+            yield TextDelta(rest)
+        yield reply.message()
+
+    async def fetch_json(self, url: str, body: object = None) -> Any:
+        """GET a small page of this server, or POST `body` to it."""
+        http = await self._connect()
+        with self._plain_failures():
+            response = await http.request(
+                "GET" if body is None else "POST", url, json=body, timeout=LOOKUP_TIMEOUT
+            )
+            return response.raise_for_status().json()
+
+    @abstractmethod
+    def _load_sdk(self, http: "httpx2.AsyncClient") -> None:
+        """Import the SDK and make its client. Slow, so it runs on a thread."""
+
+    @abstractmethod
+    async def _send(self, request: ChatRequest) -> "httpx2.Response":
+        """Start a streamed reply."""
+
+    @abstractmethod
+    def _new_reply(self) -> Reply: ...
+
+    @abstractmethod
+    async def _read_limits(self, listed: dict[str, Any]) -> None:
+        """Learn the window from the model's entry in the list, which may be empty."""
+
+    async def _connect(self) -> "httpx2.AsyncClient":
+        if self._http is None:
+            self._http = await asyncio.to_thread(self._make_client)
+        return self._http
+
+    def _make_client(self) -> "httpx2.AsyncClient":
+        import httpx2
+
+        _host(self.url)
+        if not (self._key.isascii() and self._key.isprintable()):
+            raise ModelError("auth", "The key holds characters that no key has. Paste it again in Settings.")
+        if self._preset.hosted and not self._key:
+            raise ModelError("auth", f"{self._preset.label} needs a key. Add one in Settings.")
+        http = httpx2.AsyncClient(
+            timeout=httpx2.Timeout(None, connect=CONNECT_TIMEOUT),
+            # A proxy named in the environment has no business with a model on this machine.
+            mounts=dict.fromkeys(("all://127.0.0.1", "all://localhost", "all://[::1]")),
+            event_hooks={"request": [self._sign]},
+        )
+        self._load_sdk(http)
+        return http
+
+    async def _sign(self, request: "httpx2.Request") -> None:
+        # The SDKs add keys and account ids from the environment, which were meant for their makers alone.
+        for name in set(request.headers) - _HEADERS:
+            del request.headers[name]
+        if self._key:
+            request.headers["authorization"] = f"Bearer {self._key}"
+
+    async def _listing(self) -> dict[str, dict[str, Any]]:
+        page = await self.fetch_json(self.url + self._MODELS_PAGE)
+        entries = page.get("data") if isinstance(page, dict) else page
+        return {
+            str(entry["id"]): entry
+            for entry in (entries if isinstance(entries, list) else ())
+            if isinstance(entry, dict) and "id" in entry
+            if entry["id"] == self.name or not any(word in str(entry["id"]) for word in _NOT_FOR_CHAT)
+        }
+
+    async def _discover(self) -> None:
+        try:
+            listing = await self._listing()
+        except ModelError as error:
+            if error.code == "unreachable" or (not self.name and error.code in ("auth", "stalled")):
+                raise
+            self.name = self.name or "default"  # a server with no list has one model, whatever it is called
+            listing = {}
+        if not self.name:
+            if not listing:
+                raise ModelError("not_found", "The model server has no model yet. Load one there first.")
+            self.name = self._preset.preferred if self._preset.preferred in listing else next(iter(listing))
+        await self._read_limits(listing.get(self.name, {}))
+
+    async def _open(self, request: ChatRequest) -> "httpx2.Response":
+        """Few servers say whether a model can see, so pictures are tried and dropped if refused."""
+        if self._blind or not any(message.images for message in request.messages):
+            return await self._send_in_time(_without_pictures(request))
+        try:
+            return await self._send_in_time(request)
+        except ModelError as error:
+            if error.code not in ("refused", "not_found", "server_error", "too_long"):
+                raise
+            response = await self._send_in_time(_without_pictures(request))
+            self._blind = error.code == "refused"
+            return response
+
+    async def _send_in_time(self, request: ChatRequest) -> "httpx2.Response":
+        with self._plain_failures():
+            async with asyncio.timeout(self._preset.patience):
+                return await self._send(request)
+
+    async def _events(self, response: "httpx2.Response") -> AsyncGenerator[Any, None]:
+        """Yield each event's JSON, and None for the end mark, which the SDKs' own iterators hide."""
+        import httpx2
+
+        if "json" in response.headers.get("content-type", ""):  # the server does not stream
+            yield json.loads(await asyncio.wait_for(response.aread(), self._preset.patience))
+            yield None
+            return
+        events = aiter(httpx2.EventSource(response, MAX_EVENT_BYTES))
+        while True:
+            # Timed by event, as keep-alive comments would reset a socket's time-out for ever.
+            async with asyncio.timeout(self._preset.patience):
+                event = await anext(events, None)
+            if event is None:
+                return
+            if event.data.strip() == "[DONE]":
+                yield None
+                return
+            if event.data.strip():
+                yield event.json()
+
+    def _take(self, reply: Reply, event: Any) -> str | Waiting:
+        try:
+            if error := event.get("error"):
+                status = error.get("code") if isinstance(error, dict) else None
+                raise errors.refusal(status if isinstance(status, int) else 500, error, self._key)
+            return reply.feed(event)
+        except (AttributeError, LookupError, TypeError):
+            raise errors.garbled() from None
+
+    @contextlib.contextmanager
+    def _plain_failures(self) -> Iterator[None]:
+        """Causes are not chained: a server's error may quote the key, and tracebacks get logged."""
+        import httpx2
+
+        try:
+            yield
+        except ModelError:
+            raise
+        except Exception as error:
+            # Both SDKs wrap the HTTP library's errors, each in classes of its own.
+            cause = error.__cause__ if isinstance(error.__cause__, httpx2.HTTPError) else None
+            cause = error if isinstance(error, httpx2.HTTPError) else cause or error
+            if isinstance(response := getattr(error, "response", None), httpx2.Response):
+                raise errors.refusal(response.status_code, getattr(error, "body", None), self._key) from None
+            if isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError):
+                raise errors.unreachable(_host(self.url)) from None
+            if isinstance(cause, TimeoutError | httpx2.TimeoutException):
+                raise errors.stalled() from None
+            if isinstance(cause, httpx2.SSEError | json.JSONDecodeError | UnicodeDecodeError):
+                raise errors.garbled() from None
+            if isinstance(cause, httpx2.HTTPError | OSError):
+                raise errors.broken() from None
+            raise
+
+
+def _host(url: str) -> str:
+    with contextlib.suppress(ValueError):
+        parts = urlsplit(url)
+        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and url.isprintable():
+            return parts.hostname
+    raise ModelError("bad_address", "The model's address must be a web address, starting with http or https.")
+
+
+def _without_pictures(request: ChatRequest) -> ChatRequest:
+    messages = (
+        replace(message, text=message.text + UNSEEN_PICTURE, images=()) if message.images else message
+        for message in request.messages
+    )
+    return replace(request, messages=tuple(messages))
