@@ -1,0 +1,36 @@
+import atexit
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support.isolation import home_variables, isolated_environment
+
+settings.register_profile(
+    "repeatable", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
+)
+settings.load_profile("repeatable")
+
+
+def isolate_session():
+    root = Path(tempfile.mkdtemp(prefix="voicebox-"))
+    atexit.register(shutil.rmtree, root, ignore_errors=True)
+    environment = isolated_environment(root)
+    os.environ.clear()
+    os.environ.update(environment)
+
+
+# On import, so that it also covers other conftest files, collection and session fixtures.
+isolate_session()
+
+
+@pytest.fixture(autouse=True)
+def home(monkeypatch):
+    """A fresh HOME, XDG folders and VOICEBOX_HOME, outside `tmp_path` and short enough for socket names."""
+    with tempfile.TemporaryDirectory(prefix="voicebox-", ignore_cleanup_errors=True) as root:
+        for name, value in home_variables(Path(root)).items():
+            monkeypatch.setenv(name, value)
+        yield Path.home()
