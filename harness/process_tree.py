@@ -1,0 +1,134 @@
+"""Finding and ending everything that a child started.
+
+A descendant is recognised by a mark in its environment, by its parent, or by its session, so it is
+found after it was orphaned, called `setsid` or cleared its environment.
+
+Run as a script, this is the watcher that clears up after a Voicebox that died. It imports nothing of
+the package, which keeps that process small.
+"""
+
+import os
+import sys
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+
+import psutil
+
+MARKS = "VOICEBOX_LINEAGE"  # one `owner/serial` for each Voicebox among a process's ancestors
+WATCHER_GRACE = 1.0
+KILL_PATIENCE = 5.0  # a process stuck in the kernel outlasts even SIGKILL
+POLL = 0.01
+
+
+def identify(pid: int) -> str | None:
+    """`pid@start`, which no later process shares; None if the process is dead."""
+    try:
+        process = psutil.Process(pid)
+        return None if process.status() == psutil.STATUS_ZOMBIE else f"{pid}@{_started(process):.2f}"
+    except psutil.Error:
+        return None
+
+
+def is_alive(identity: str) -> bool:
+    pid = identity.partition("@")[0]
+    return pid.isdecimal() and identify(int(pid)) == identity
+
+
+def left_in_session(leader: int) -> set[str]:
+    """Who is still in the session of a leader that has just exited. Later, its number may be reused."""
+    if psutil.pid_exists(leader):
+        return set()
+    return {member for pid in psutil.pids() if _session(pid) == leader and (member := identify(pid))}
+
+
+def end_tree(mark: str, known: Iterable[str], grace: float) -> None:
+    """Ask the descendants to exit, then kill those that remain or have been started since. Blocks."""
+    tree = _descendants(mark, set(known))
+    if not tree:
+        return
+    for process in tree.values():
+        with suppress(psutil.Error):
+            process.terminate()
+    _wait(tree, time.monotonic() + grace)
+    deadline = time.monotonic() + KILL_PATIENCE
+    while (tree := _descendants(mark, set(tree))) and time.monotonic() < deadline:
+        for process in tree.values():
+            with suppress(psutil.Error):
+                process.kill()
+        _wait(tree, deadline)
+
+
+def _wait(identities: Iterable[str], deadline: float) -> None:
+    # Not psutil.wait_procs, which would reap our child and take its exit code from asyncio.
+    while any(map(is_alive, identities)) and time.monotonic() < deadline:
+        time.sleep(POLL)
+
+
+def _descendants(mark: str, known: set[str]) -> dict[str, psutil.Process]:
+    owner_started = float(mark.partition("@")[2].partition("/")[0])
+    own_session = _session(os.getpid())
+    found: dict[str, psutil.Process] = {}
+    others: dict[str, tuple[psutil.Process, int, int | None]] = {}
+    for pid in psutil.pids():
+        with suppress(psutil.Error):
+            process, identity = psutil.Process(pid), identify(pid)
+            if identity is None or pid == os.getpid() or round(_started(process), 2) < owner_started:
+                continue
+            if identity in known or _is_marked(process, mark):
+                found[identity] = process
+            else:
+                others[identity] = (process, process.ppid(), _session(pid))
+
+    # Each child leads a new session, so whoever shares a session with a descendant is one too.
+    newest = dict(found)
+    while newest:
+        parents = {process.pid for process in newest.values()}
+        sessions = {_session(pid) for pid in parents} - {None, own_session}
+        newest = {
+            identity: process
+            for identity, (process, parent, session) in others.items()
+            if identity not in found and (session in sessions or (parent in parents and _has_parent(process)))
+        }
+        found |= newest
+    return found
+
+
+def _has_parent(process: psutil.Process) -> bool:
+    """Windows leaves a dead parent's number on an orphan, and may give that number to another process."""
+    try:
+        return process.parent() is not None
+    except psutil.Error:
+        return False
+
+
+def _is_marked(process: psutil.Process, mark: str) -> bool:
+    try:
+        marks = process.environ().get(MARKS, "").split()
+    except (psutil.Error, OSError):
+        return False
+    return any(mark in (each, each.partition("/")[0]) for each in marks)
+
+
+def _started(process: psutil.Process) -> float:
+    # Linux counts from boot, and its idea of the boot time moves whenever the clock is set.
+    return process.create_time() - (psutil.boot_time() if sys.platform == "linux" else 0)
+
+
+def _session(pid: int) -> int | None:
+    if sys.platform != "win32":
+        with suppress(OSError):
+            return os.getsid(pid)
+    return None
+
+
+def _watch(owner: str) -> None:
+    """Note the identities that the owner sends. The pipe closes when it dies, however it dies."""
+    known: set[str] = set()
+    for line in sys.stdin:
+        known = set(filter(is_alive, known | set(line.split())))
+    end_tree(owner, known, WATCHER_GRACE)
+
+
+if __name__ == "__main__":
+    _watch(sys.argv[1])

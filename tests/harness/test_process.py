@@ -1,0 +1,164 @@
+import asyncio
+import os
+import subprocess
+import sys
+
+import pytest
+
+from tests.support.waiting import eventually
+from voicebox_desktop.harness.process import child_environment, is_alive, process_identity, run, spawn
+from voicebox_desktop.harness.process_tree import identify
+
+LIMITS = {"timeout": 120, "max_output": 1000}
+SLEEPER = "sh -c 'echo $$; exec sleep 600'"
+ESCAPES = {
+    "waited for": f"{SLEEPER} & wait",
+    "orphaned": f"{SLEEPER} &",
+    "orphaned in a new session": f"setsid {SLEEPER} &",
+    "orphaned with no environment": f"env -i {SLEEPER.replace('sh', '/bin/sh', 1)} &",
+    "in a new session with no environment": f"setsid env -i {SLEEPER.replace('sh', '/bin/sh', 1)} & wait",
+    "deaf to SIGTERM": f"trap '' TERM; {SLEEPER} & wait",
+}
+VOICEBOX = """
+import asyncio, sys
+from voicebox_desktop.harness.process import spawn
+
+async def main():
+    child = await spawn(["sh", "-c", sys.argv[1]], env={"PATH": sys.argv[2]})
+    line = await child.process.stdout.readline()
+    if sys.argv[1].endswith("&"):
+        await child.exited()
+    print(line.decode(), end="", flush=True)
+    await asyncio.sleep(600)
+
+asyncio.run(main())
+"""
+
+
+def voicebox_running(script):
+    return [sys.executable, "-P", "-c", VOICEBOX, script, os.environ["PATH"]]
+
+
+async def announced(process):
+    identity = identify(int(await process.stdout.readline()))
+    assert is_alive(identity)
+    return identity
+
+
+async def test_run_merges_output_and_gives_the_exit_code(tmp_path):
+    done = await run(["sh", "-c", r"pwd; printf 'oops \377' >&2; exit 3"], cwd=tmp_path, **LIMITS)
+    assert (done.code, done.output, done.timed_out, done.truncated) == (
+        3,
+        f"{tmp_path}\noops �",
+        False,
+        False,
+    )
+
+
+async def test_a_child_that_reads_stdin_finishes():
+    assert (await run(["cat"], **LIMITS)).code == 0
+
+
+async def test_run_does_not_wait_for_a_grandchild_that_holds_the_pipe():
+    done = await run(["sh", "-c", "sleep 600 & echo $!"], **LIMITS)
+    assert not done.timed_out
+    assert identify(int(done.output)) is None
+
+
+async def test_run_times_out():
+    done = await run(["sleep", "600"], timeout=0.05, max_output=10)
+    assert done.timed_out
+    assert done.code != 0
+
+
+@pytest.mark.parametrize(("size", "truncated"), [(1000, False), (1001, True), (5_000_000, True)])
+async def test_output_is_capped_while_the_child_runs_to_its_end(size, truncated):
+    done = await run(["head", "-c", str(size), "/dev/zero"], **LIMITS)
+    assert (done.code, len(done.output), done.truncated) == (0, 1000, truncated)
+
+
+async def test_an_endless_printer_can_be_stopped_at_the_cap():
+    done = await run(["yes"], stop_at_limit=True, **LIMITS)
+    assert (done.output, done.truncated, done.timed_out) == ("y\n" * 500, True, False)
+
+
+async def test_cancelling_run_ends_the_tree(tmp_path):
+    pid = tmp_path / "pid"
+    running = asyncio.create_task(run(["sh", "-c", f"setsid {SLEEPER} > pid & wait"], cwd=tmp_path, **LIMITS))
+    sleeper = identify(int(await eventually(lambda: pid.exists() and pid.read_text())))
+    running.cancel()
+    with pytest.raises(asyncio.CancelledError):
+        await running
+    assert not is_alive(sleeper)
+
+
+@pytest.mark.parametrize("argv", [["no-such-program"], ["echo", "a\0b"]])
+async def test_a_program_that_cannot_start_raises(argv):
+    with pytest.raises(OSError, match=argv[0]):
+        await spawn(argv)
+
+
+@pytest.mark.parametrize("script", ESCAPES.values(), ids=ESCAPES)
+async def test_end_reaches_a_descendant(script):
+    child = await spawn(["sh", "-c", script])
+    sleeper = await announced(child.process)
+    await child.end(grace=0.1)
+    assert not is_alive(sleeper)
+
+
+async def test_end_lets_the_child_clear_up():
+    child = await spawn(["sh", "-c", "trap 'echo bye; exit 7' TERM; echo; while :; do :; done"])
+    await child.process.stdout.readline()
+    await child.end(grace=120)
+    assert (await child.exited(), await child.process.stdout.read()) == (7, b"bye\n")
+
+
+async def test_end_spares_other_children_and_strangers():
+    first, second = await spawn(["sleep", "600"]), await spawn(["sleep", "600"])
+    with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as stranger:
+        await first.end()
+        await first.end()
+        assert stranger.poll() is None
+        assert identify(second.process.pid)
+    await second.end()
+
+
+@pytest.mark.parametrize("script", ESCAPES.values(), ids=ESCAPES)
+async def test_nothing_survives_when_voicebox_is_killed(script):
+    voicebox = await asyncio.create_subprocess_exec(*voicebox_running(script), stdout=subprocess.PIPE)
+    sleeper = await announced(voicebox)
+    voicebox.kill()
+    await voicebox.wait()
+    await eventually(lambda: not is_alive(sleeper))
+
+
+async def test_a_nested_voicebox_takes_only_its_own_children_with_it():
+    sibling = await spawn(["sleep", "600"])
+    killed, ended = [await spawn(voicebox_running(f"setsid {SLEEPER} &")) for _ in range(2)]
+    first, second = await announced(killed.process), await announced(ended.process)
+    killed.process.kill()
+    await eventually(lambda: not is_alive(first))
+    assert is_alive(second)
+    await ended.end(grace=0)
+    assert not is_alive(second)
+    assert identify(sibling.process.pid)
+    await asyncio.gather(sibling.end(), killed.end())
+
+
+async def test_keys_reach_a_child_only_when_kept(monkeypatch):
+    for name in ("VOICEBOX_LLM_KEY", "ANTHROPIC_API_KEY", "EDITOR"):
+        monkeypatch.setenv(name, name.lower())
+    argv = ["printenv", "VOICEBOX_LLM_KEY", "ANTHROPIC_API_KEY", "EDITOR"]
+    assert (await run(argv, **LIMITS)).output.split() == ["editor"]
+    kept = await run(argv, env=child_environment(keep=["ANTHROPIC_API_KEY"]), **LIMITS)
+    assert kept.output.split() == ["anthropic_api_key", "editor"]
+
+
+def test_an_identity_outlives_neither_its_process_nor_a_reuse_of_the_number():
+    assert is_alive(process_identity())
+    assert not is_alive(f"{os.getpid()}@0.01")
+    assert not is_alive("")
+    with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as process:
+        identity = identify(process.pid)
+        assert is_alive(identity)
+    assert not is_alive(identity)
