@@ -64,6 +64,7 @@ def isolated_environment(root: Path) -> dict[str, str]:
         "PATH": str(link_programs(root / "bin")),
         "SHELL": "/bin/sh",
         "LANG": "C.UTF-8",
+        "VOICEBOX_LOCAL_SERVERS": "",  # look for no model server on the usual ports
         "PYTHON_KEYRING_BACKEND": "keyring.backends.fail.Keyring",
         # Left unset, these three would fall back on the user's session bus and sound devices.
         "DBUS_SESSION_BUS_ADDRESS": f"unix:path={root}/no-bus",

@@ -1,0 +1,1 @@
+"""The push-to-talk key, heard while another program has the focus."""

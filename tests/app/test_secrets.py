@@ -1,0 +1,79 @@
+import keyring
+import pytest
+from keyring.backends import fail, null
+
+from voicebox_desktop.app.errors import Failure
+from voicebox_desktop.app.secrets import PROVIDER_VARIABLES, Secrets
+from voicebox_desktop.harness.process import KEY_VARIABLES
+
+
+class MemoryKeyring(null.Keyring):
+    def __init__(self):
+        self.keys = {}
+
+    def get_password(self, service, name):
+        return self.keys.get(name)
+
+    def set_password(self, service, name, key):
+        self.keys[name] = key
+
+    def delete_password(self, service, name):
+        del self.keys[name]
+
+
+@pytest.fixture
+def file(tmp_path):
+    yield tmp_path / "keys.json"
+    keyring.set_keyring(fail.Keyring())
+
+
+def test_a_key_goes_to_the_keyring_and_leaves_the_file(file):
+    Secrets(file).set("openai", "old-secret")
+    keyring.set_keyring(system := MemoryKeyring())
+    assert Secrets(file).set("openai", " new-secret\n") == "keyring"
+    assert Secrets(file).get("openai") == "new-secret"
+    assert "secret" not in file.read_text()
+    Secrets(file).set("openai", "")
+    assert (system.keys, Secrets(file).get("openai")) == ({}, "")
+
+
+@pytest.mark.parametrize("backend", [fail.Keyring, null.Keyring])
+def test_without_a_keyring_it_goes_to_a_private_file(file, backend):
+    keyring.set_keyring(backend())
+    assert Secrets(file).set("openai", "secret") == "file"
+    assert (Secrets(file).get("openai"), Secrets(file).get("gemini")) == ("secret", "")
+    assert file.stat().st_mode & 0o777 == 0o600
+
+
+def test_a_locked_keyring_is_named(file):
+    keyring.set_keyring(MemoryKeyring())
+    Secrets(file).set("openai", "secret")
+    keyring.set_keyring(fail.Keyring())
+    with pytest.raises(Failure, match="locked"):
+        Secrets(file).get("openai")
+
+
+def test_the_environment_comes_first_and_a_provider_s_key_goes_to_no_other(file, monkeypatch):
+    secrets = Secrets(file)
+    secrets.set("openai", "stored")
+    monkeypatch.setenv("OPENAI_API_KEY", "usual")
+    assert (secrets.get("openai"), secrets.get("custom")) == ("usual", "")
+    monkeypatch.setenv("VOICEBOX_LLM_KEY", "ours")
+    assert (secrets.get("openai"), secrets.get("custom")) == ("ours", "ours")
+
+
+def test_every_variable_that_we_read_is_withheld_from_children():
+    assert {name for names in PROVIDER_VARIABLES.values() for name in names} <= KEY_VARIABLES
+
+
+@pytest.mark.parametrize("content", ["{oops", "[]", '{"openai": 3}'])
+def test_a_damaged_file_is_not_overwritten(file, content):
+    file.write_text(content)
+    with pytest.raises(Failure, match="damaged"):
+        Secrets(file).set("openai", "secret")
+    assert file.read_text() == content
+
+
+def test_a_badly_pasted_key_is_refused(file):
+    with pytest.raises(Failure, match="Copy it again"):
+        Secrets(file).set("openai", "sk-abc…")
