@@ -1,0 +1,84 @@
+"""The chat models that Voicebox can fetch, and how any other name is understood."""
+
+import re
+from pathlib import Path
+
+import psutil
+
+from ..catalogue import MB
+from ..weights import Entry, Source, Step, Weights, WeightsError
+
+DEFAULT = "default"
+SMALL_MEMORY = 7000 * MB  # a machine sold with 8 GB reports a little less
+SMALL_CORES = 2
+PRIVACY = "Nothing leaves this machine."
+
+_HUB_NAME = re.compile(r"(?P<repo>\w[\w.-]*/(?P<model>\w[\w.-]*))(?:/(?P<file>.+\.gguf)|:(?P<quant>\w+))?")
+
+
+def _smollm2(size: str, download: int) -> Entry:
+    def convert(files: Path, out: Path, step: Step) -> None:
+        from .convert import convert  # keeps numpy out of start-up
+
+        convert(files, out / f"SmolLM2-{size}.gguf", step)
+
+    files = ("model.safetensors", "config.json", "tokenizer.json")
+    source = Source(f"HuggingFaceTB/SmolLM2-{size}-Instruct", files, convert)
+    return Entry(f"smollm2-{size.lower()}", "chat", f"SmolLM2-{size}", download, (source,))
+
+
+QWEN = Entry(
+    "qwen3-4b", "chat", "Qwen3-4B", 2500 * MB, (Source("Qwen/Qwen3-4B-GGUF", ("Qwen3-4B-Q4_K_M.gguf",)),)
+)
+SMALL_QWEN = Entry(
+    "qwen3-1.7b",
+    "chat",
+    "Qwen3-1.7B",
+    1830 * MB,
+    (Source("Qwen/Qwen3-1.7B-GGUF", ("Qwen3-1.7B-Q8_0.gguf",)),),
+)
+FALLBACK = _smollm2("1.7B", 3425 * MB)
+ENTRIES = (QWEN, SMALL_QWEN, FALLBACK, _smollm2("360M", 726 * MB), _smollm2("135M", 271 * MB))
+
+
+def recommended() -> Entry:
+    """The best model that this machine runs at a speaking pace."""
+    small = psutil.virtual_memory().total < SMALL_MEMORY or (psutil.cpu_count() or 1) <= SMALL_CORES
+    return SMALL_QWEN if small else QWEN
+
+
+def chat_model(name: str, weights: Weights) -> Entry | Path:
+    """A catalogue name, a GGUF on the hub, or a local GGUF or its folder. Empty is the default."""
+    if name in ("", DEFAULT):
+        best = recommended()
+        default = Entry(DEFAULT, "chat", "the chat model", best.size, best.sources + FALLBACK.sources)
+        return next(filter(weights.installed, (best, default, FALLBACK)), default)
+    for entry in ENTRIES:
+        if name.lower() in (entry.name, entry.sources[0].repo.lower()):
+            return entry
+    if local := gguf_in(Path(name).expanduser()):
+        return local
+    if hub := _HUB_NAME.fullmatch(name):
+        stem, quant = re.sub("(?i)-gguf$", "", hub["model"]), hub["quant"] or "Q4_K_M"
+        # Publishers spell a file's name in one of three ways.
+        guesses = (f"{stem}-{quant}.gguf", f"{stem}.{quant}.gguf", f"{stem}-{quant}.gguf".lower())
+        files = (hub["file"],) if hub["file"] else dict.fromkeys(guesses)
+        if not hub["model"].endswith(".gguf"):  # else a mistyped local path
+            return Entry(name, "chat", stem, 0, tuple(Source(hub["repo"], (file,)) for file in files))
+    raise WeightsError(
+        f"“{name}” is not a chat model. Use a name such as {QWEN.name}, OWNER/REPO/FILE.gguf on the hub, "
+        "or the path of a .gguf file."
+    )
+
+
+def gguf_in(path: Path) -> Path | None:
+    """The file itself, or the first GGUF in a folder."""
+    try:
+        found = path if path.is_file() else min(path.glob("*.gguf"), default=None)
+    except (OSError, ValueError):
+        return None
+    return found and found.absolute()
+
+
+def is_smollm2(file: Path) -> bool:
+    return "smollm2" in file.name.lower()
