@@ -20,6 +20,7 @@ from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 PATIENCE = 60
+CHAT_PATHS = ("/chat/completions", "/messages")
 BREAK = object()
 """Drops the connection in mid-stream."""
 
@@ -155,7 +156,7 @@ class _Handler(BaseHTTPRequestHandler):
         model.headers.append({name.lower(): value for name, value in self.headers.items()})
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         path = self.path.partition("?")[0]
-        if not path.endswith(("/chat/completions", "/messages")):
+        if not path.endswith(CHAT_PATHS):
             self._send_json(model.pages.get(path, HttpError(404, "No such page.")))
             return
         parts = model._next_reply(json.loads(body))
