@@ -1,0 +1,1 @@
+"""Who may do what: the gate, the questions that it asks and the reading of their answers."""

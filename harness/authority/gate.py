@@ -1,0 +1,150 @@
+"""The one gate. Every call, from whatever caller, is decided here and the decision is audited."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+from uuid import uuid4
+
+from ..events import Answer, Project, Question, Request, Status
+from ..store.authority import Audit, Grants
+from ..store.database import Database
+from ..store.log import Log
+from ..tool import Call, Need
+from .questions import Asker
+
+# Untrusted text could have talked the model into these, so a standing grant is confirmed again.
+_DOUBTED = ("shell", "delete", "delegate", "net")
+# A phrase is no consent to these: they destroy, or do more than the words said.
+_ALWAYS_ASKED = ("delete", "shell", "register")
+_DOUBT = "You allowed this before, but text from outside has since entered the conversation."
+
+
+@dataclass(frozen=True)
+class Decision:
+    allowed: bool
+    reason: str
+    refusal: Status = "denied"
+    """The call's status when it is not allowed."""
+
+
+Proposal = tuple[Need, Mapping[str, Any]]
+
+
+class Gate:
+    def __init__(self, db: Database, project: Project, asker: Asker | None, allow: frozenset[str]) -> None:
+        self._db = db
+        self._project = project
+        self._asker = asker
+        self._allow = allow
+        self._grants = Grants(db)
+        self._audit = Audit(db)
+        self._confirmed: dict[tuple[int, str, str], int] = {}
+
+    async def decide(
+        self,
+        call: Call,
+        needs: Sequence[Need],
+        alongside: Sequence[Proposal] = (),
+        shared: dict[Need, Decision] | None = None,
+    ) -> Decision:
+        """Allow the call or not. What is `alongside` shares its card, and the answer is kept in `shared`."""
+        shared = {} if shared is None else shared
+        reasons = {need: self._standing_reason(call, need) for need in needs}
+        unmet = [need for need, reason in reasons.items() if reason is None]
+        if not unmet:
+            decision = Decision(
+                True, " ".join(dict.fromkeys(filter(None, reasons.values()))) or "Needs no approval."
+            )
+        elif all(need in shared for need in unmet):
+            decision = shared[unmet[0]]
+        elif self._asker is None:
+            flags = " ".join(dict.fromkeys(f"--allow {need.kind}" for need in unmet))
+            decision = Decision(
+                False, f"Denied by policy: there is nobody to ask, and to {unmet[0].action} needs {flags}."
+            )
+        else:
+            decision = await self._ask(
+                self._asker, call, [*((need, call.arguments) for need in unmet), *alongside]
+            )
+            shared.update({need: decision for need, _ in alongside})
+        return self.record(call, decision)
+
+    def record(self, call: Call, decision: Decision) -> Decision:
+        verdict = "allowed" if decision.allowed else decision.refusal
+        self._audit.add(self._project, call, "decision", verdict, decision.reason)
+        return decision
+
+    def record_outcome(self, call: Call, status: Status, reason: str) -> None:
+        self._audit.add(self._project, call, "outcome", status, reason)
+
+    def _standing_reason(self, call: Call, need: Need) -> str | None:
+        """Why nobody has to be asked about this need, if that is so."""
+        if need.kind in self._allow:
+            return f"Allowed by --allow {need.kind}."
+        if call.caller.kind == "user" and need.kind not in _ALWAYS_ASKED and not need.insist:
+            return "The user asked for exactly this."
+        if (need.kind, need.scope) in call.caller.grants:
+            return f"Allowed for this job: {need.scope}."
+        if self._granted(call, need) and not self._doubted(call, need):
+            return f"Always allowed in this project: {need.scope}."
+        return None
+
+    def _granted(self, call: Call, need: Need) -> bool:
+        # The project's grants were given to this conversation's model, not to other programs.
+        if need.scope is None or not call.caller.in_conversation:
+            return False
+        return self._grants.holds(self._project, need.kind, need.scope)
+
+    def _doubted(self, call: Call, need: Need) -> bool:
+        if need.kind not in _DOUBTED or not need.composed or call.caller.kind == "user":
+            return False
+        confirmed_at = self._confirmed.get((call.conversation, need.kind, need.scope or ""), 0)
+        return Log(self._db, call.conversation).untrusted_count() > confirmed_at
+
+    async def _ask(self, asker: Asker, call: Call, proposals: list[Proposal]) -> Decision:
+        question = self._question(call, proposals)
+        match await asker.ask(question):
+            case Answer("always") if question.always:
+                for need, _ in proposals:
+                    self._grant(call, need.kind, need.scope or "")
+                return Decision(True, f"The user approved: {question.always}.")
+            case Answer("once" | "always"):
+                return Decision(True, "The user approved it once.")
+            case Answer("no"):
+                return Decision(False, "The user said no. Do not try it another way.")
+            case Answer("withdrawn"):
+                return Decision(False, "The user moved on without deciding, so it did not run.", "skipped")
+            case _:
+                return Decision(
+                    False, "The user did not answer, so it did not run. That is not a no.", "no_answer"
+                )
+
+    def _question(self, call: Call, proposals: list[Proposal]) -> Question:
+        needs = [need for need, _ in proposals]
+        requests = tuple(
+            Request(
+                need.action, arguments, need.details + (_DOUBT,) * self._granted(call, need), need.warning
+            )
+            for need, arguments in proposals
+        )
+        actions = " and ".join(need.action for need in needs[:2])
+        if len(needs) > 2:
+            actions = f"{needs[0].action}, and {len(needs) - 1} more as shown"
+        caller = call.caller
+        always = None
+        if all(need.scope for need in needs) and caller.kind != "client":
+            where = "for this job" if caller.kind == "job" else "in this project"
+            always = f"Always allow {', '.join(str(need.scope) for need in needs)} {where}"
+        who = "I" if caller.kind in ("model", "user") else caller.name
+        return Question(
+            uuid4().hex, caller.name, f"May {who} {actions}?", requests, always, caller.in_conversation
+        )
+
+    def _grant(self, call: Call, kind: str, scope: str) -> None:
+        if call.caller.kind == "job":
+            call.caller.grants.add((kind, scope))
+        else:
+            self._grants.add(self._project, kind, scope)
+            self._confirmed[call.conversation, kind, scope] = Log(
+                self._db, call.conversation
+            ).untrusted_count()

@@ -1,0 +1,43 @@
+"""What the harness is given by the program around it. It reaches out through nothing else."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from .authority.questions import Asker
+from .events import Emit
+from .registry import Domain
+
+
+class Desktop(Protocol):
+    async def read_clipboard(self) -> str: ...
+
+    async def write_clipboard(self, text: str) -> None: ...
+
+    async def open(self, target: Path | str) -> bool:
+        """Open a file or a web address in its usual program."""
+
+
+@dataclass(frozen=True)
+class Host:
+    emit: Emit
+    asker: Asker | None = None
+    desktop: Desktop | None = None
+    allow: frozenset[str] = frozenset()
+    """Kinds of need that are allowed without asking."""
+    private: tuple[Path, ...] = ()
+    """Voicebox's own settings, history and keys, which no file tool may reach."""
+    extensions: Path | None = None
+    hold: Callable[[], Awaitable[None]] | None = None
+    """Returns once the user is not speaking. Awaited before each request and call."""
+
+
+@dataclass(frozen=True)
+class Options:
+    """Settings that may change while a session is open."""
+
+    steps: int = 25
+    domains: tuple[Domain, ...] = ()
+    searxng: str = ""
+    allow_hosts: tuple[str, ...] = ()

@@ -1,0 +1,1 @@
+"""Everyday commands, matched before any model is asked."""

@@ -1,0 +1,1 @@
+"""What lasts: one SQLite database, shared by every Voicebox process."""

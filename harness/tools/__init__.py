@@ -1,0 +1,1 @@
+"""The built-in tools. Each module has a `register(session)`."""

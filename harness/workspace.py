@@ -1,0 +1,135 @@
+"""The folder that file tools may touch, and which of its files need approval."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from .tool import Need, ToolError
+
+MAX_WALKED_FILES = 20_000
+
+# Matched against every part of a path, in lower case.
+_CREDENTIALS = (
+    ".env .env.* .ssh .gnupg .aws .azure .kube .docker .netrc _netrc .npmrc .pypirc .pgpass .git-credentials "
+    ".password-store id_rsa* id_ed25519* id_ecdsa* id_dsa* *.pem *.key *.p12 *.pfx *.kdbx credentials "
+    "credentials.json secrets.* keyrings"
+)
+_SELF_RUNNING = (
+    ".git .gitconfig .gitmodules .githooks .husky .pre-commit-config.yaml .github .gitlab-ci.yml .hg "
+    "agents.md agents.*.md claude.md claude.*.md gemini.md .voicebox .claude .claude.json .codex "
+    ".gemini .pi .agents .opencode opencode.json* .aider* .mcp.json .cursor .cursorrules .windsurf* .clinerules "
+    ".vscode .idea .zed .devcontainer .vimrc .vim .exrc .nvim.lua .emacs* .dir-locals.el "
+    ".bashrc .bash_* .profile .zshrc .zshenv .zprofile .zlogin .zlogout .cshrc .xinitrc .xprofile "
+    ".xsession* .envrc .config .local launchagents startup *profile.ps1 *.desktop "
+    ".venv site-packages *.pth sitecustomize.py usercustomize.py"
+)
+_PROTECTED = (*_CREDENTIALS.split(), *_SELF_RUNNING.split())
+_UNWALKED = ("node_modules", "__pycache__")
+
+
+class Workspace:
+    def __init__(self, root: Path, private: Sequence[Path] = ()) -> None:
+        self.root = root.resolve()
+        self._private = [path.resolve() for path in private]
+
+    def resolve(self, name: str) -> Path:
+        """The real path of a name. Raises `ToolError` unless it lies in the workspace."""
+        try:
+            path = (self.root / os.path.expanduser(name)).resolve()  # noqa: PTH111 (pathlib's raises for "~draft")
+        except (OSError, ValueError, RuntimeError) as error:
+            raise ToolError(f"{name!r} is not a usable path.") from error
+        if not path.is_relative_to(self.root):
+            raise ToolError(f"{name} is outside the workspace. Use a path inside it.")
+        if self._is_private(path):
+            raise ToolError(f"{name} belongs to Voicebox itself and is out of reach.")
+        return path
+
+    def name(self, path: Path) -> str:
+        return path.relative_to(self.root).as_posix()
+
+    def is_protected(self, name: str) -> bool:
+        """Credentials, and whatever runs or instructs by itself: by the name given or by where it leads."""
+        named = Path(os.path.normpath(self.root / name))
+        parts = self.resolve(name).relative_to(self.root).parts
+        if named.is_relative_to(self.root):
+            parts += named.relative_to(self.root).parts
+        # Windows ignores trailing dots and spaces, and what follows a colon names a stream of the file.
+        plain = (part.lower().partition(":")[0].rstrip(". ") for part in parts)
+        return any(fnmatchcase(part, pattern) for part in plain for pattern in _PROTECTED)
+
+    def needs(self, name: str, verb: str) -> list[Need]:
+        """What it takes to `verb` ("read", "change") this file."""
+        if not self.is_protected(name):
+            return []
+        name = self.name(self.resolve(name))
+        warning = "This file may hold credentials, or run or instruct by itself."
+        return [Need("protected", f"{verb} the protected file {name}", f"{verb} {name}", warning=warning)]
+
+    def children(self, folder: Path) -> list[Path]:
+        return [path for path in folder.iterdir() if not self._is_private(path)]
+
+    def walk(self, folder: Path | None = None) -> Iterator[Path]:
+        """The visible files, shallowest first, without following links out."""
+        folders, seen = [folder or self.root], 0
+        for current in folders:
+            try:
+                entries = sorted(os.scandir(current), key=lambda entry: entry.name)
+            except OSError:
+                continue
+            for entry in entries:
+                path = Path(entry.path)
+                if entry.name.startswith(".") or entry.name in _UNWALKED or self._is_private(path):
+                    continue
+                if (seen := seen + 1) > MAX_WALKED_FILES:
+                    return
+                if entry.is_dir(follow_symlinks=False):
+                    folders.append(path)
+                elif entry.is_file(follow_symlinks=False):
+                    yield path
+
+    def find(self, spoken: str) -> Path | None:
+        """The one file that a spoken name means: "notes dot md" and "my notes" both find notes.md."""
+        written = written_name(spoken)
+        for name in (spoken, written):
+            try:
+                if (path := self.resolve(name)).is_file():
+                    return path
+            except (ToolError, OSError):
+                return None
+        bare = re.sub(r"^(?:the|my) (?:file )?|^file | file$", "", spoken, flags=re.IGNORECASE)
+        wanted = {_sound(written), _sound(written_name(bare))} - {""}
+        files = list(self.walk())
+        for key in (self.name, lambda path: path.name, lambda path: path.stem):
+            if found := [path for path in files if _sound(key(path)) in wanted]:
+                top = [path for path in found if path.parent == self.root] or found
+                return top[0] if len(top) == 1 else None
+        return None
+
+    def _is_private(self, path: Path) -> bool:
+        # Folded, for file systems that ignore case; by prefix, for a database's side files.
+        folded = str(path).casefold()
+        for private in self._private:
+            own = str(private).casefold()
+            if folded == own or folded.startswith((own + os.sep, own + "-", own + ".")):
+                return not self.root.is_relative_to(private)
+        return False
+
+
+def written_name(spoken: str) -> str:
+    """A dictated file name as it is written: "Shopping dot T X T" is shopping.txt."""
+    name = spoken.strip(" \"'“”‘’")
+    dictated = re.sub(r",? (?:dot|\.) ?|\. (?=\w)", ".", name, flags=re.IGNORECASE)
+    for word, sign in (("slash", "/"), ("underscore", "_"), ("dash", "-")):
+        dictated = re.sub(rf" {word} ", sign, dictated, flags=re.IGNORECASE)
+    if dictated == name:
+        return name
+    stem, dot, suffix = dictated.lower().rpartition(".")
+    if dot and re.fullmatch(r"\w(?:[ -]\w)+", suffix):
+        suffix = suffix[::2]
+    return stem + dot + ({"text": "txt", "markdown": "md"}.get(suffix, suffix) if dot else suffix)
+
+
+def _sound(name: str) -> str:
+    return re.sub(r"[\W_]", "", re.sub(r"\.text$", ".txt", name.casefold()))

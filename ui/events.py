@@ -1,0 +1,48 @@
+"""What the app tells the window besides the events of `audio` and `harness`. No Qt here."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from ..harness.events import Event, Project
+
+
+@dataclass(frozen=True)
+class Download(Event):
+    """Weights on their way. `finished` takes the line away, whatever the outcome."""
+
+    name: str
+    label: str
+    done: int = 0
+    total: int = 0
+    finished: bool = False
+
+
+@dataclass(frozen=True)
+class SetupChanged(Event):
+    theme: str
+    hotkey: str
+    """Its name, or empty when it could not be grabbed."""
+    model: str
+    weak_model: bool
+    """A small model: suggest only what works with it."""
+
+
+@dataclass(frozen=True)
+class ProjectsChanged(Event):
+    current: Project
+    projects: tuple[Project, ...]
+
+
+@dataclass(frozen=True)
+class OpenDialog(Event):
+    name: Literal["harnesses", "tools", "settings", "history", "welcome"]
+
+
+@dataclass(frozen=True)
+class RaiseWindow(Event):
+    pass
+
+
+@dataclass(frozen=True)
+class Quitting(Event):
+    """The app has stopped; the window should go."""
