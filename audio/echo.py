@@ -1,0 +1,100 @@
+"""Keeps our own voice out of what is heard, or admits that it cannot."""
+
+from collections import deque
+from collections.abc import Callable
+from typing import Protocol
+
+import numpy as np
+
+from .events import AudioNotice
+from .samples import FRAME, RATE, Resampler, Samples, frames_in, silence
+
+LONGEST_LEAD = RATE // 4  # of played sound over heard sound; more means that the microphone lost some
+LONGEST_DELAY = frames_in(1.0)
+LONGEST_COMPARED = frames_in(2.0)
+LIKENESS = 0.5
+LEAKS_ALLOWED = 2
+
+
+class Canceller(Protocol):
+    def process(self, near: Samples, far: Samples) -> Samples: ...
+
+
+def load_canceller() -> Canceller:
+    from pywebrtc_audio import EchoCanceller
+
+    return EchoCanceller(RATE)
+
+
+class Echo:
+    def __init__(self, notify: Callable[[AudioNotice], None]) -> None:
+        self._notify = notify
+        self._canceller: Canceller | None = None
+        self._resample = Resampler(RATE)
+        self._ahead = silence(0)  # played, and not yet paired with a frame from the microphone
+        self._played: deque[Samples] = deque(maxlen=LONGEST_COMPARED + LONGEST_DELAY)
+        self._heard: deque[Samples] = deque(maxlen=LONGEST_COMPARED)
+        self._leaks = 0
+        self.half_duplex = False
+
+    def restart(self) -> None:
+        """Starts afresh, as for other devices."""
+        self._canceller, self._ahead, self._leaks, self.half_duplex = None, silence(0), 0, False
+
+    def played(self, block: Samples, rate: int) -> None:
+        """Takes exactly what the speaker took, silence included."""
+        if self.half_duplex:
+            return
+        if self._canceller is None:
+            try:
+                self._canceller = load_canceller()
+            except (ImportError, OSError):
+                self._give_up()
+        if rate != self._resample.source:
+            self._resample = Resampler(rate)
+        self._ahead = np.concatenate([self._ahead, self._resample(block)])
+        if len(self._ahead) > LONGEST_LEAD:
+            self._ahead = self._ahead[-2 * FRAME :]
+
+    def remove(self, frame: Samples) -> Samples:
+        if self._canceller is None:
+            return frame
+        far = silence(FRAME)
+        if len(self._ahead) >= FRAME:
+            far, self._ahead = self._ahead[:FRAME], self._ahead[FRAME:]
+        cleaned = self._canceller.process(frame, far)
+        self._played.append(far)
+        self._heard.append(cleaned)
+        return cleaned
+
+    def explains(self, frames: int) -> bool:
+        """Whether the last `frames`, even after cancelling, have the waveform of something just played."""
+        if not self._heard:
+            return False
+        # Differences flatten the spectrum: the low harmonics of any two voices are much alike.
+        heard = np.diff(np.concatenate(list(self._heard)[-frames:])).astype(np.float64)
+        played = np.diff(np.concatenate(list(self._played)[-frames - LONGEST_DELAY :])).astype(np.float64)
+        size = 1 << len(played).bit_length()
+        spectrum = np.fft.rfft(played, size) * np.fft.rfft(heard, size).conj()
+        overlap = np.fft.irfft(spectrum, size)[: len(played) - len(heard) + 1]
+        running = np.concatenate([[0], np.cumsum(played**2)])
+        energy = running[len(heard) :] - running[: -len(heard)]
+        return bool(np.max(np.abs(overlap) / np.sqrt(energy * np.dot(heard, heard) + 1e-9)) >= LIKENESS)
+
+    def leaked(self) -> None:
+        """Our own voice was taken for speech."""
+        self._leaks += 1
+        if self._leaks > LEAKS_ALLOWED and not self.half_duplex:
+            self._give_up()
+
+    def forgive(self) -> None:
+        """A reply has ended. Leaks that are far apart are only the canceller finding its feet."""
+        self._leaks = max(0, self._leaks - 1)
+
+    def _give_up(self) -> None:
+        self.half_duplex, self._canceller = True, None
+        text = (
+            "The speakers' echo cannot be cancelled, so Voicebox will not listen while it speaks. "
+            "Press the key to interrupt it, or use headphones."
+        )
+        self._notify(AudioNotice("half_duplex", text))

@@ -1,0 +1,185 @@
+"""Speaks replies in order, synthesising a little ahead of what is being played."""
+
+import asyncio
+import math
+from collections import OrderedDict, deque
+from collections.abc import Callable, Iterable
+
+from .clauses import Piece
+from .engines import Engine, EngineError, Synthesiser
+from .events import AudioNotice
+from .files import AudioFileError, WavFile
+from .ledger import Account, Drop
+from .playout import Playout
+from .samples import Samples
+from .speech import Clip, Speech
+from .threads import now, stop
+
+AHEAD = 10.0  # seconds of sound; more would be wasted on an interruption
+REMEMBERED_PHRASES = 48
+LONGEST_REMEMBERED = 60  # characters
+RECENT_CLIPS = 16
+
+
+class Speaker:
+    """Sound goes to `playout`, to `file`, or to both."""
+
+    def __init__(
+        self,
+        load: Callable[[], Synthesiser],
+        account: Account,
+        *,
+        playout: Playout | None,
+        file: WavFile | None = None,
+        notify: Callable[[AudioNotice], None],
+        on_change: Callable[[], None] = lambda: None,
+    ) -> None:
+        self._engine = Engine("synthesiser", load, lambda reason: notify(AudioNotice("no_voice", reason)))
+        self._account = account
+        self._playout = playout
+        self._file = file
+        self._notify = notify
+        self._on_change = on_change
+        self._queue: list[Speech] = []
+        self._phrases: OrderedDict[str, tuple[Samples, int]] = OrderedDict()
+        self._recent: deque[Clip] = deque(maxlen=RECENT_CLIPS)
+        self._task: asyncio.Task[None] | None = None
+        self._closed = False
+        if playout:
+            playout.on_progress = self.advance
+            playout.on_failure = lambda: self.cut(self._queue, Drop.NO_DEVICE)
+
+    @property
+    def queue(self) -> tuple[Speech, ...]:
+        return tuple(self._queue)
+
+    @property
+    def under_way(self) -> bool:
+        """There is sound to play, or a reply has begun and is not over."""
+        return any(speech.clips or speech.first_sound_at is not None for speech in self._queue)
+
+    @property
+    def sounded_at(self) -> float:
+        return self._playout.sounded_at if self._playout else -math.inf
+
+    def warm(self) -> None:
+        self._engine.warm()
+
+    def reload(self, load: Callable[[], Synthesiser]) -> None:
+        self._phrases = OrderedDict()
+        self._engine.replace(load)
+
+    def speak(self) -> Speech:
+        speech = Speech(self.advance, lambda cancelled: self.cut([cancelled]))
+        if self._closed:
+            speech.silence()
+            return speech
+        self._queue.append(speech)
+        if self._playout:
+            self._playout.prepare()
+        return speech
+
+    def say(self, text: str) -> Speech:
+        speech = self.speak()
+        speech.write(text)
+        speech.end()
+        return speech
+
+    def hush(self) -> None:
+        self.cut(self._queue)
+
+    def cut(self, speeches: Iterable[Speech], reason: Drop = Drop.HUSHED) -> None:
+        speeches = list(speeches)
+        if self._playout:
+            self._playout.withdraw([clip for speech in speeches for clip in speech.clips], reason)
+        for speech in speeches:
+            speech.silence()
+        self.advance()
+
+    def said_since(self, time: float) -> str:
+        return " ".join(clip.piece.text for clip in self._recent if clip.position and clip.sounded_at >= time)
+
+    def advance(self) -> None:
+        """Clears away what is over, and synthesises the next piece if it is time to."""
+        for speech in self._queue:
+            speech.review()
+        self._queue = [speech for speech in self._queue if not speech.over]
+        if self._task is None and self._has_room():
+            speech_due = next((speech for speech in self._queue if not speech.all_taken), None)
+            if speech_due and (piece := speech_due.take()):
+                self._task = asyncio.create_task(self._make(speech_due, piece))
+        self._on_change()
+
+    async def close(self) -> None:
+        self._closed = True
+        for speech in self.queue:
+            speech.cancel()
+        await stop(self._task)
+        if self._playout:
+            await self._playout.close()
+        await self._engine.close()
+
+    def _has_room(self) -> bool:
+        if self._playout is None:
+            return True
+        queued = self._playout.seconds_queued
+        # While the user has the floor the recogniser needs the processor more.
+        return not queued if self._playout.paused else queued < AHEAD
+
+    async def _make(self, speech: Speech, piece: Piece) -> None:
+        try:
+            await self._engine.ready()
+        except EngineError:  # the engine has reported it
+            self.cut([speech])
+        try:
+            if not speech.over:
+                self._deliver(speech, piece, *await self._synthesise(piece.text))
+        except (EngineError, AudioFileError) as error:
+            self._notify(AudioNotice("speech_failed", str(error)))
+            self._account.lost = True
+            self.cut([speech])
+        finally:
+            self._task = None
+        self.advance()
+
+    async def _synthesise(self, text: str) -> tuple[Samples, int]:
+        phrases = self._phrases  # a new voice gets a new one, so a late result cannot land there
+        sound = phrases.pop(text, None) or await self._engine.run(
+            lambda model: (model.synthesise(text), model.rate)
+        )
+        if len(text) <= LONGEST_REMEMBERED:
+            phrases[text] = sound
+            if len(phrases) > REMEMBERED_PHRASES:
+                phrases.popitem(last=False)
+        return sound
+
+    def _deliver(self, speech: Speech, piece: Piece, samples: Samples, rate: int) -> None:
+        account = self._account
+        if not account.received:
+            account.rate = rate
+        length = len(samples) * account.rate // rate
+        account.received += length
+        if speech.over:
+            account.drop(length, Drop.HUSHED)
+            return
+        if not length:
+            speech.skip()
+            return
+        clip = Clip(piece, samples, rate, length)
+        if self._file:
+            self._write(self._file, clip)
+        speech.add(clip)
+        if self._playout:
+            self._recent.append(clip)
+            self._playout.play(clip)
+
+    def _write(self, file: WavFile, clip: Clip) -> None:
+        try:
+            file.write(clip.samples, clip.rate)
+        except AudioFileError:
+            self._account.drop(clip.length, Drop.WRITE_FAILED)
+            raise
+        if self._playout is None:
+            clip.position = len(clip.samples)
+            clip.started_at = clip.sounded_at = now()
+            self._account.delivered += clip.taken
