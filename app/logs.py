@@ -14,8 +14,20 @@ MAX_BYTES = 1_000_000
 BACKUPS = 3
 OWN_LOGGER = "voicebox_desktop"
 # These quote requests, replies or the text being spoken, some even in their warnings.
-SILENCED = ("openai", "anthropic", "httpx2", "httpcore2", "mcp", "acp", "piper", "faster_whisper", "hassil")
-SILENCED += ("trafilatura", "ddgs", "primp")
+SILENCED = (
+    "openai",
+    "anthropic",
+    "httpx2",
+    "httpcore2",
+    "mcp",
+    "acp",
+    "piper",
+    "faster_whisper",
+    "hassil",
+    "trafilatura",
+    "ddgs",
+    "primp",
+)
 _KEY = re.compile(r"(?i:bearer\s+|(?:key|token)=)[^\s&'\"]+|\b(?:sk-|AIza|hf_)[\w-]{16,}")
 
 

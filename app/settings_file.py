@@ -3,18 +3,14 @@
 import re
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from ..harness.textfile import TextFile, read_text
+from ..harness.tool import ToolError
 from .errors import Failure
 from .private_file import write_private
-
-MAX_BYTES = 1_000_000
-BOM = "\ufeff"
-# Tried in turn. The right wide one gives a byte-order mark or an ASCII character first.
-_WIDE_ENCODINGS = ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be")
-_NARROW_ENCODINGS = ("utf-8", "cp1252")
 
 
 class SettingsError(Failure):
@@ -24,32 +20,18 @@ class SettingsError(Failure):
 @dataclass(frozen=True)
 class SettingsFile:
     path: Path
-    text: str = ""  # with \n line ends and no byte-order mark
-    encoding: str = "utf-8"
-    mark: str = ""
-    newline: str = "\n"
+    text: str = ""  # with \n line ends
+    saved_as: TextFile = field(default_factory=TextFile)
 
     @classmethod
     def read(cls, path: Path) -> "SettingsFile":
         try:
-            with path.open("rb") as file:
-                content = file.read(MAX_BYTES + 1)
-        except FileNotFoundError:
-            return cls(path)
+            saved = read_text(path) if path.exists() else TextFile()
         except OSError as error:
             raise SettingsError(f"Cannot read {path}: {error.strerror}.") from error
-        if len(content) > MAX_BYTES:
-            raise SettingsError(f"{path} is larger than {MAX_BYTES:,} bytes.")
-        for encoding in _WIDE_ENCODINGS if b"\0" in content else _NARROW_ENCODINGS:
-            try:
-                text = content.decode(encoding)
-            except UnicodeError:
-                continue
-            mark = BOM if text.startswith(BOM) else ""
-            if mark or encoding in _NARROW_ENCODINGS or text[0].isascii():
-                newline = "\r\n" if "\r\n" in text else "\r" if "\r" in text else "\n"
-                return cls(path, re.sub(r"\r+\n|\r", "\n", text.lstrip(BOM)), encoding, mark, newline)
-        raise SettingsError(f"{path} is not text; save it as UTF-8.")
+        except ToolError as error:
+            raise SettingsError(f"Cannot read {path}: {error}") from error
+        return cls(path, saved.text.lstrip("\ufeff"), saved)
 
     def parse(self) -> dict[str, Any]:
         try:
@@ -89,11 +71,11 @@ class SettingsFile:
         return replace(self, text=tomlkit.dumps(document))
 
     def write(self) -> None:
-        text = self.mark + self.text.replace("\n", self.newline)
+        text = self.saved_as.with_line_ends(self.text)
         try:
-            content = text.encode(self.encoding)
-        except UnicodeEncodeError:  # a new value is beyond Windows-1252
-            content = (BOM + text).encode()
+            content = self.saved_as.encode(text)
+        except ToolError:  # a new value is beyond Windows-1252
+            content = text.encode("utf-8-sig")
         try:
             write_private(self.path, content)
         except OSError as error:

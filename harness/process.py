@@ -179,7 +179,7 @@ async def spawn(
     try:
         transport, _ = await asyncio.get_running_loop().subprocess_exec(
             lambda: protocol,
-            *map(os.fspath, argv),
+            *(os.fspath(argument) for argument in argv),
             cwd=cwd,
             env=environment,
             stdin=stdin,

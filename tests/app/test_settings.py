@@ -66,6 +66,7 @@ def test_a_value_beyond_windows_1252_is_kept(path):
         ("[speech]\nvoise = 'x'", "speech.voise: no such setting; did you mean 'voice'?"),
         ("[mcp_servers.a]", "did you mean 'mcpServers'?"),
         ("theme = 'dark'", "did you mean 'desktop.theme'?"),
+        ("\0\0\0\0", "not a text file"),
         ("speech = 3", "speech: expected a table"),
         ("speech.speed = 'fast'", "speech.speed: expected a number, found text"),
         ("speech.speed = nan", "speech.speed: must be from"),
