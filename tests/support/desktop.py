@@ -38,13 +38,13 @@ class Display:
 
     def __enter__(self):
         screen = "{}x{}x24".format(*self.size)
-        self._server = subprocess.Popen(
+        self.server = subprocess.Popen(
             ["Xvfb", "-displayfd", "1", "-screen", "0", screen, "-nolisten", "tcp", "-noreset"],
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             text=True,
         )
-        number = self._server.stdout.readline().strip()
+        number = self.server.stdout.readline().strip()
         assert number, "Xvfb did not start"
         self.name = f":{number}"
         self.env = {"DISPLAY": self.name, "QT_QPA_PLATFORM": "xcb"}
@@ -54,9 +54,9 @@ class Display:
         self.kill()
 
     def kill(self):
-        self._server.terminate()  # lets it remove its socket
-        self._server.wait()
-        self._server.stdout.close()
+        self.server.terminate()  # lets it remove its socket
+        self.server.wait()
+        self.server.stdout.close()
 
     def xdotool(self, *arguments):
         return _run(self.env, "xdotool", *map(str, arguments))

@@ -1,0 +1,28 @@
+"""What a backend is given. Each is one function that listens until it is stopped or fails."""
+
+import select
+import socket
+from collections.abc import Callable
+from dataclasses import dataclass
+
+
+class Unavailable(Exception):
+    """Why the key cannot be heard, in words for the user."""
+
+
+class Stopped(Exception):
+    """Unwinds a backend from wherever it was waiting."""
+
+
+@dataclass(frozen=True)
+class Listening:
+    ready: Callable[[], None]
+    held: Callable[[bool], None]  # may be told the same thing twice
+    stop: socket.socket  # becomes readable when it is time to stop
+
+    def wait(self, *sockets: socket.socket | int, timeout: float | None = None) -> bool:
+        """Sleep until one of the sockets has data (True) or the time is up (False)."""
+        readable, _, _ = select.select([self.stop, *sockets], [], [], timeout)
+        if self.stop in readable:
+            raise Stopped
+        return bool(readable)

@@ -1,0 +1,131 @@
+import os
+import subprocess
+
+import pytest
+from jeepney import (
+    DBusAddress,
+    HeaderFields,
+    MessageType,
+    message_bus,
+    new_error,
+    new_method_return,
+    new_signal,
+)
+from jeepney.io.blocking import open_dbus_connection
+
+from tests.support.waiting import PATIENCE
+
+BUS_CONFIG = """<busconfig><listen>unix:path={}/bus</listen><policy context="default">
+<allow send_destination="*"/><allow receive_sender="*"/><allow own="*"/></policy></busconfig>"""
+DESKTOP = "/org/freedesktop/portal/desktop"
+SESSION = f"{DESKTOP}/session/1/voicebox"
+
+
+class FakePortal:
+    """Speaks the portal's side, a step at a time."""
+
+    def __init__(self):
+        self.connection = open_dbus_connection()
+        self.connection.send_and_get_reply(message_bus.RequestName("org.freedesktop.portal.Desktop"))
+
+    def expect(self, method):
+        while (call := self.connection.receive(timeout=PATIENCE)).header.message_type == MessageType.signal:
+            pass
+        assert call.header.fields[HeaderFields.member] == method
+        return call
+
+    def emit(self, path, interface, member, signature, *body):
+        address = DBusAddress(path, interface=f"org.freedesktop.portal.{interface}")
+        self.connection.send(new_signal(address, member, signature, body))
+
+    def accept(self, method):
+        call = self.expect(method)
+        request = f"{DESKTOP}/request/1/{call.body[-1]['handle_token'][1]}"
+        self.connection.send(new_method_return(call, "o", (request,)))
+        return call.body, lambda code, **results: self.emit(
+            request, "Request", "Response", "ua{sv}", code, results
+        )
+
+    def open_dialog(self):
+        self.connection.send(new_error(self.expect("Register"), "org.freedesktop.DBus.Error.UnknownMethod"))
+        _, respond = self.accept("CreateSession")
+        respond(0, session_handle=("s", SESSION))
+        return self.accept("BindShortcuts")
+
+    def grant(self):
+        (_, shortcuts, *_), respond = self.open_dialog()
+        respond(0, shortcuts=("a(sa{sv})", shortcuts))
+        return shortcuts[0][1]["preferred_trigger"][1]
+
+    def key(self, member, session=SESSION):
+        self.emit(DESKTOP, "GlobalShortcuts", member, "osta{sv}", session, "talk", 0, {})
+
+
+@pytest.fixture(autouse=True)
+def wayland(monkeypatch):
+    monkeypatch.setenv("WAYLAND_DISPLAY", "wayland-7")
+
+
+@pytest.fixture
+def bus(tmp_path, monkeypatch):
+    config = tmp_path / "bus.conf"
+    config.write_text(BUS_CONFIG.format(os.environ["XDG_RUNTIME_DIR"]))
+    argv = ["dbus-daemon", f"--config-file={config}", "--nofork", "--print-address"]
+    with subprocess.Popen(argv, stdout=subprocess.PIPE, text=True) as daemon:
+        monkeypatch.setenv("DBUS_SESSION_BUS_ADDRESS", daemon.stdout.readline().strip())
+        yield daemon
+        daemon.kill()
+
+
+@pytest.fixture
+def portal(bus):
+    portal = FakePortal()
+    yield portal
+    portal.connection.close()
+
+
+def test_a_hold_is_one_press_and_one_release(portal, listen):
+    heard = listen("Meta+Alt+Space", settle=False)
+    assert portal.grant() == "ALT+LOGO+space"
+    portal.key("Activated")
+    portal.key("Deactivated", session=f"{DESKTOP}/session/2/other")
+    portal.key("Activated")
+    portal.key("Deactivated")
+    portal.emit(SESSION, "Session", "Closed", "a{sv}", {})
+    assert [heard.next(), heard.next()] == ["press", "release"]
+    assert "withdrawn" in heard.next()
+
+
+def test_a_refusal_is_explained(portal, listen):
+    heard = listen(settle=False)
+    _, respond = portal.open_dialog()
+    respond(1)
+    assert "did not grant" in heard.next()
+
+
+def test_it_stops_while_the_desktop_is_still_asking(portal, listen):
+    heard = listen(settle=False)
+    portal.open_dialog()
+    assert heard.rest() == []
+    assert heard.hotkey.settled.is_set()
+
+
+@pytest.mark.parametrize("lost", ["portal has stopped", "D-Bus has gone"])
+def test_losing_the_portal_ends_the_hold(bus, portal, listen, lost):
+    heard = listen(settle=False)
+    portal.grant()
+    portal.key("Activated")
+    assert heard.next() == "press"
+    (portal.connection.close if "portal" in lost else bus.kill)()
+    assert lost in heard.next()
+    assert heard.next() == "release"
+
+
+def test_a_desktop_without_the_portal_gets_the_line_to_bind(bus, listen):
+    problem = listen().next()
+    assert "no global shortcuts portal" in problem
+    assert problem.endswith("voicebox ctl toggle")
+
+
+def test_a_session_without_a_bus_says_so(listen):
+    assert "no D-Bus" in listen().next()
