@@ -1,0 +1,1 @@
+"""Dialogs, and the commands that each one sends."""
