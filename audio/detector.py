@@ -12,10 +12,9 @@ import webrtcvad
 from .samples import RATE, Samples, frames_in, silence, to_pcm16
 
 WINDOW, CONTEXT = 512, 64  # what Silero reads at a time, and how much of the window before
-BEGINS, GOES_ON = 0.5, 0.35  # probabilities
+BEGINS, GOES_ON, EXPECTED = 0.4, 0.3, 0.25  # probabilities
 GATE_HOLD = frames_in(0.4)
-RUN_UP = frames_in(0.16)
-FORGET_AFTER = frames_in(5)  # Silero grows deaf over a long stretch of noise
+RUN_UP = frames_in(0.16)  # what Silero is shown of the sound before the gate opened
 
 
 @functools.cache
@@ -39,39 +38,34 @@ class Detector:
     def __init__(self, silero: Any = None) -> None:
         self.silero = silero
         self._gate = webrtcvad.Vad(1)
-        self._recent: deque[Samples] = deque(maxlen=RUN_UP)
-        self._quiet_for: int = 0
+        self._skipped: deque[Samples] = deque(maxlen=RUN_UP)
         self.reset()
 
     def reset(self) -> None:
-        self._recent.clear()
+        """Silero learns the room as it listens. Starting afresh makes it keener, on noise as well."""
+        self._hidden = self._cell = np.zeros((1, 1, 128), np.float32)
+        self._unread = silence(CONTEXT)
+        self._skipped.clear()
         self._open_for = 0
-        self._forget()
+        self._speech = False
 
-    def is_speech(self, frame: Samples) -> bool:
+    def is_speech(self, frame: Samples, *, expected: bool = False) -> bool:
+        """Less evidence is needed when speech is `expected`, as with the key down."""
         passes = bool(self._gate.is_speech(to_pcm16(frame), RATE))
         if self.silero is None:
             return passes
-        self._recent.append(frame)
-        if passes and (not self._open_for or self._quiet_for > FORGET_AFTER):
-            self._forget()
-            self._confirm(np.concatenate(self._recent))
-        elif self._open_for:
-            self._confirm(frame)
         self._open_for = GATE_HOLD if passes or self._speech else max(0, self._open_for - 1)
-        self._quiet_for = 0 if self._speech else self._quiet_for + 1
+        self._skipped.append(frame)
+        if self._open_for:
+            self._unread = np.concatenate([self._unread, *self._skipped])
+            self._skipped.clear()
+            while len(self._unread) >= CONTEXT + WINDOW:
+                needed = EXPECTED if expected else GOES_ON if self._speech else BEGINS
+                self._speech = self._next_probability() >= needed
         return self._speech
 
-    def _forget(self) -> None:
-        self._hidden = self._cell = np.zeros((1, 1, 128), np.float32)
-        self._unread = silence(CONTEXT)
-        self._speech = False
-        self._quiet_for = 0
-
-    def _confirm(self, samples: Samples) -> None:
-        self._unread = np.concatenate([self._unread, samples])
-        while len(self._unread) >= CONTEXT + WINDOW:
-            inputs = {"input": self._unread[None, : CONTEXT + WINDOW], "h": self._hidden, "c": self._cell}
-            probability, self._hidden, self._cell = self.silero.run(None, inputs)
-            self._speech = probability.item() >= (GOES_ON if self._speech else BEGINS)
-            self._unread = self._unread[WINDOW:]
+    def _next_probability(self) -> float:
+        inputs = {"input": self._unread[None, : CONTEXT + WINDOW], "h": self._hidden, "c": self._cell}
+        probability, self._hidden, self._cell = self.silero.run(None, inputs)
+        self._unread = self._unread[WINDOW:]
+        return float(probability.item())

@@ -12,7 +12,7 @@ from .samples import FRAME, RATE, Resampler, Samples, frames_in, silence
 LONGEST_LEAD = RATE // 4  # of played sound over heard sound; more means that the microphone lost some
 LONGEST_DELAY = frames_in(1.0)
 LONGEST_COMPARED = frames_in(2.0)
-LIKENESS = 0.5
+LIKENESS = 0.4
 LEAKS_ALLOWED = 2
 
 
@@ -32,7 +32,9 @@ class Echo:
         self._canceller: Canceller | None = None
         self._resample = Resampler(RATE)
         self._ahead = silence(0)  # played, and not yet paired with a frame from the microphone
-        self._played: deque[Samples] = deque(maxlen=LONGEST_COMPARED + LONGEST_DELAY)
+        self._played: deque[Samples] = deque(
+            [silence(FRAME)] * LONGEST_DELAY, LONGEST_COMPARED + LONGEST_DELAY
+        )
         self._heard: deque[Samples] = deque(maxlen=LONGEST_COMPARED)
         self._leaks = 0
         self.half_duplex = False

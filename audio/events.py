@@ -93,6 +93,7 @@ class Played:
     heard: int
     cut: bool
     ended_at: float
+    failed: bool = False  # cut for want of a device or a voice, and not by the user
 
 
 AudioEvent = StateChanged | Level | Hearing | AudioNotice | LedgerChanged

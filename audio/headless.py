@@ -56,7 +56,9 @@ class Transcriber:
 def _judge(samples: Samples) -> list[tuple[Samples, bool]]:
     detector = Detector(load_silero())
     frames = (samples[start : start + FRAME] for start in range(0, len(samples), FRAME))
-    return [(frame, detector.is_speech(np.pad(frame, (0, FRAME - len(frame))))) for frame in frames]
+    return [
+        (frame, detector.is_speech(np.pad(frame, (0, FRAME - len(frame))), expected=True)) for frame in frames
+    ]
 
 
 @contextlib.asynccontextmanager

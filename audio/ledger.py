@@ -18,11 +18,10 @@ class Drop(StrEnum):
     DISCARDED = "discarded"
     HUSHED = "hushed"
     BACKLOG = "backlog"
-    NO_DEVICE = "no_device"
-    WRITE_FAILED = "write_failed"
+    FAILED = "failed"  # no speaker, a voice that broke, or a file that could not be written
 
 
-LOSSES = frozenset({Drop.BACKLOG, Drop.NO_DEVICE, Drop.WRITE_FAILED})
+LOSSES = frozenset({Drop.BACKLOG, Drop.FAILED})
 
 
 class Account:

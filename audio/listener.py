@@ -11,7 +11,7 @@ from .events import AudioNotice
 from .floor import User
 from .ledger import Account, Drop
 from .recognition import Recognition, Recording
-from .samples import FRAME, Samples, frames_in
+from .samples import FRAME, Samples, frames_in, loudness
 from .speaker import Speaker
 from .threads import Alarm, now
 from .utterance import MARGIN, PAUSE, Utterance
@@ -22,6 +22,7 @@ SHORTEST_TAIL = 0.14  # after the release: covers the device's delay, and a key 
 LONGEST_TAIL = 1.0
 ECHO_TAIL = 0.3  # our voice is in the air for this long after the device has taken it
 ECHO_MEMORY = 1.0
+LOUDEST_RESIDUE = 0.25  # on the meter's scale: what a working canceller leaves of our voice
 JUST_BEGUN = frames_in(1.0)
 
 
@@ -117,7 +118,7 @@ class Listener:
             self._record(recording, frame)
         elif self.hands_free and self.echo.half_duplex and self._in_the_air():
             self._account.drop(len(frame), Drop.ECHO)
-        elif self.hands_free and self.detector.silero and self.detector.is_speech(frame):
+        elif self.hands_free and self.detector.silero and self._is_speech(frame, keyed=False):
             self._begin(keyed=False).utterance.add(frame, True, now())
         else:
             self._before.append(frame)
@@ -151,6 +152,13 @@ class Listener:
     def _in_the_air(self) -> bool:
         return now() - self._speaker.sounded_at < ECHO_TAIL
 
+    def _is_speech(self, frame: Samples, *, keyed: bool) -> bool:
+        """A frame that may be our own voice is not evidence, though it is kept if the user's words follow."""
+        speech = self.detector.is_speech(frame, expected=keyed)
+        if not speech or not self._in_the_air():
+            return speech
+        return self.hands_free and not self.echo.half_duplex and loudness(frame) >= LOUDEST_RESIDUE
+
     def _forget_before(self, reason: Drop) -> None:
         self._account.drop(len(self._before) * FRAME, reason)
         self._before.clear()
@@ -166,7 +174,7 @@ class Listener:
         )
         while self._before:
             frame = self._before.popleft()
-            recording.utterance.add(frame, keyed and self.detector.is_speech(frame), now())
+            recording.utterance.add(frame, keyed and self.detector.is_speech(frame, expected=True), now())
         self._recognition.add(recording)
         return recording
 
@@ -178,10 +186,7 @@ class Listener:
     def _record(self, recording: Recording, frame: Samples) -> None:
         utterance = recording.utterance
         had_speech = utterance.has_speech
-        speech = self.detector.is_speech(frame)
-        if recording.keyed and self._in_the_air() and (self.echo.half_duplex or not self.hands_free):
-            speech = False  # it is kept all the same if the user's words follow
-        utterance.add(frame, speech, now())
+        utterance.add(frame, self._is_speech(frame, keyed=recording.keyed), now())
         self._tail += 1
         if recording.overlaps and not recording.keyed and utterance.quiet == PAUSE and utterance.has_speech:
             recording.echoes = self.echo.explains(utterance.length)

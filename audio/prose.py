@@ -119,7 +119,8 @@ class Prose:
         if marked:
             start += len(marker) + 1
             start += len(_CHECKBOXES[0]) * self._has(start, *_CHECKBOXES)
-        self._in_list = (listed and "#" not in marker) or (self._in_list and indented)
+        within = indented or self.written[self._at - 1 : self._at] == " "  # or just after a marker
+        self._in_list = (listed and "#" not in marker) or (self._in_list and within)
         self._at, self._line_start = start, marked  # a fence or another marker may follow a marker
         self._in_table = self._code_may_follow = False
 

@@ -47,7 +47,7 @@ class Speaker:
         self._closed = False
         if playout:
             playout.on_progress = self.advance
-            playout.on_failure = lambda: self.cut(self._queue, Drop.NO_DEVICE)
+            playout.on_failure = lambda: self.cut(self._queue, failed=True)
 
     @property
     def queue(self) -> tuple[Speech, ...]:
@@ -88,12 +88,13 @@ class Speaker:
     def hush(self) -> None:
         self.cut(self._queue)
 
-    def cut(self, speeches: Iterable[Speech], reason: Drop = Drop.HUSHED) -> None:
+    def cut(self, speeches: Iterable[Speech], *, failed: bool = False) -> None:
         speeches = list(speeches)
         if self._playout:
+            reason = Drop.FAILED if failed else Drop.HUSHED
             self._playout.withdraw([clip for speech in speeches for clip in speech.clips], reason)
         for speech in speeches:
-            speech.silence()
+            speech.silence(failed=failed)
         self.advance()
 
     def said_since(self, time: float) -> str:
@@ -130,14 +131,14 @@ class Speaker:
         try:
             await self._engine.ready()
         except EngineError:  # the engine has reported it
-            self.cut([speech])
+            self.cut([speech], failed=True)
         try:
             if not speech.over:
                 self._deliver(speech, piece, *await self._synthesise(piece.text))
         except (EngineError, AudioFileError) as error:
             self._notify(AudioNotice("speech_failed", str(error)))
             self._account.lost = True
-            self.cut([speech])
+            self.cut([speech], failed=True)
         finally:
             self._task = None
         self.advance()
@@ -177,7 +178,7 @@ class Speaker:
         try:
             file.write(clip.samples, clip.rate)
         except AudioFileError:
-            self._account.drop(clip.length, Drop.WRITE_FAILED)
+            self._account.drop(clip.length, Drop.FAILED)
             raise
         if self._playout is None:
             clip.position = len(clip.samples)

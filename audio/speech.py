@@ -42,7 +42,7 @@ class Speech:
         self._heard = 0
         self._first_sound_at: float | None = None
         self._last_sound_at: float | None = None
-        self._silenced = False
+        self._silenced = self._failed = False
         self._played: asyncio.Future[Played] = asyncio.get_running_loop().create_future()
 
     def write(self, delta: str) -> None:
@@ -97,9 +97,10 @@ class Speech:
         """A piece turned out to have no sound."""
         self._owed -= 1
 
-    def silence(self) -> None:
+    def silence(self, *, failed: bool = False) -> None:
         """No more will be played. Its clips must have been taken from the device first."""
-        self._silenced = True
+        if not self._silenced:
+            self._silenced, self._failed = True, failed
         self.review()
         self._clips.clear()
 
@@ -116,7 +117,7 @@ class Speech:
             return
         prose = self._clauses.prose
         if self._silenced and self.owes_words:
-            self._played.set_result(Played(self._heard, True, now()))
+            self._played.set_result(Played(self._heard, True, now(), self._failed))
         elif prose.ended and not self.owes_words:
             self._played.set_result(Played(len(prose.written), False, self._last_sound_at or now()))
 

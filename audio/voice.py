@@ -72,7 +72,6 @@ class Voice:
         self._loader = Worker("detector")
         self._floor = Floor.OPEN
         self._running = self._thinking = self._metering = False
-        self._vocabulary: tuple[str, ...] = ()
         self._shown: StateChanged | None = None
         self._hearing = ""
         self._level_due = 0.0
@@ -144,7 +143,6 @@ class Voice:
         self._microphone.choose(options.input)
         self._playout.choose(options.output)
         self._playout.keep_open(options.hands_free)
-        self.set_vocabulary(self._vocabulary)
         self._update()
         if switched or before.keep_open:
             self._microphone.release()
@@ -165,9 +163,8 @@ class Voice:
         self._update()
 
     def set_vocabulary(self, words: Iterable[str]) -> None:
-        self._vocabulary = tuple(words)
-        wake = [self._options.wake_phrase] if self._options.hands_free else []
-        self._recognition.vocabulary = tuple(dict.fromkeys(filter(None, [*wake, *self._vocabulary])))
+        # The wake phrase is not added: Whisper would then hear it in scraps of room talk.
+        self._recognition.vocabulary = tuple(words)
 
     def set_expecting_answer(self, expecting: bool) -> None:
         """While a question is pending, no wake phrase is needed."""
