@@ -43,10 +43,10 @@ def whisper(name: str) -> Entry | Path:
         build, size = _WHISPERS[name]
         sources = (_ready_whisper(build), _whisper_checkpoint(f"openai/whisper-{name}"))
         return Entry(name, "whisper", f"Whisper {name}", size, sources)
-    folder = Path(name).expanduser().absolute()
-    if all((folder / file).is_file() for file in ("model.bin", "tokenizer.json")):
+    folder = _local(name)
+    if folder and all((folder / file).is_file() for file in ("model.bin", "tokenizer.json")):
         return folder
-    if all((folder / file).is_file() for file in _CHECKPOINT_FILES):
+    if folder and all((folder / file).is_file() for file in _CHECKPOINT_FILES):
         return Entry(str(folder), "whisper", f"Whisper {folder.name}", 0, (_whisper_checkpoint(str(folder)),))
     if re.fullmatch(_REPO, name):
         return Entry(name, "whisper", name, 0, (_ready_whisper(name), _whisper_checkpoint(name)))
@@ -63,13 +63,15 @@ def voice(name: str) -> Entry | Path:
         file = f"{language}/{locale}/{speaker}/{quality}/{name}.onnx"
         source = Source(_VOICE_REPO, (file, f"{file}.json"))
         return Entry(name, "voice", f"the voice {name}", _VOICE_SIZES[quality], (source,))
-    local = Path(name).expanduser()
-    for model in sorted(local.glob("*.onnx")) if name and local.is_dir() else [local]:
-        if model.is_file() and Path(f"{model}.json").is_file():
-            return model
+    if local := _local(name):
+        for model in sorted(local.glob("*.onnx")) if local.is_dir() else [local]:
+            if Path(f"{model}.json").is_file():
+                return model
     if match := re.fullmatch(rf"({_REPO})/(.+\.onnx)", name):
         repo, file = match.groups()
-        return Entry(name, "voice", f"the voice {local.stem}", 0, (Source(repo, (file, f"{file}.json")),))
+        return Entry(
+            name, "voice", f"the voice {Path(file).stem}", 0, (Source(repo, (file, f"{file}.json")),)
+        )
     raise WeightsError(
         f"“{name}” is not a Piper voice. Use a name such as {DEFAULT_VOICE}, OWNER/REPO/FILE.onnx on the "
         "hub, or a local .onnx file with its .onnx.json beside it."
@@ -87,6 +89,14 @@ def voices() -> list[Entry]:
 def default_voice(language: str) -> str | None:
     """The voice for a Whisper language code such as "de", if there is one."""
     return next((name for name in _VOICES.split() if name.startswith(f"{language}_")), None)
+
+
+def _local(name: str) -> Path | None:
+    try:
+        path = Path(name).expanduser().absolute()
+        return path if name and path.exists() else None
+    except (OSError, RuntimeError):  # a name too long for a path, or an unknown ~user
+        return None
 
 
 def _ready_whisper(repo: str) -> Source:

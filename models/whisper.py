@@ -1,35 +1,161 @@
-"""Speech to text with Whisper."""
+"""Speech to text with Whisper: a quick pass on a fitted window, and the full window when that is unsure."""
 
+import logging
+import re
 import threading
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+import ctranslate2
 import numpy as np
-from faster_whisper import WhisperModel
-from numpy.typing import NDArray
+from faster_whisper.vad import get_vad_model
 
 from . import catalogue
-from .threads import budget
-from .weights import OnProgress, Weights
+from .vocabulary import contains, is_respelling, misheard
+from .weights import OnProgress, Weights, WeightsError
+from .whisper_engine import MOST_TOKENS, RATE, Engine, Floats, Guess, States
+from .whisper_prompt import Prompter
+
+log = logging.getLogger(__name__)
+
+LONGEST_PIECE = 24 * RATE
+SHORTEST_TO_HALVE = 5 * RATE
+VOICE_FRAME = 512  # samples; Silero's unit
+VOICE_CHANCE = 0.3
+SURE_SCORE = -0.6
+FEW_TOKENS = 4  # a word or two scores low whatever the window, as its spelling and stop are open
+TOKENS_PER_SECOND = 15
+FEW_WORDS = 2 * RATE  # so little says little about its language,
+SAME_LANGUAGE_ODDS = 10  # and people seldom switch
+SILENCE_CACHE = "silence.npy"
+GPU_NOTICE = (
+    "Speech recognition could not use the GPU, so it runs on the CPU. "
+    "To use the GPU, install NVIDIA's cuBLAS and cuDNN libraries for CUDA 12."
+)
 
 
 class Recogniser:
-    def __init__(self, folder: Path, language: str, notice: Callable[[str], None] | None = None) -> None:
-        self._model = WhisperModel(str(folder), "cpu", compute_type="int8", cpu_threads=budget().whisper)
-        self._language = None if language == "auto" else language
+    """For one thread at a time."""
 
-    def transcribe(
-        self, samples: NDArray[np.float32], *, vocabulary: Sequence[str] = (), context: str = ""
-    ) -> str:
-        segments, _ = self._model.transcribe(
-            samples,
-            self._language,
-            beam_size=1,
-            temperature=0,
-            hotwords=", ".join(vocabulary),
-            initial_prompt=context or None,
-        )
-        return "".join(segment.text for segment in segments).strip()
+    def __init__(
+        self,
+        folder: Path,
+        language: str,
+        notice: Callable[[str], None] | None = None,
+        cache: Path | None = None,
+    ) -> None:
+        self.pieces = 0
+        """How many pieces of speech were recognised,"""
+        self.full_windows = 0
+        """and how many of them needed the full window."""
+        self._folder, self._notice, self._cache = folder, notice, cache
+        try:
+            self._engine = Engine(folder, "cuda" if ctranslate2.get_cuda_device_count() else "cpu", cache)
+        except (RuntimeError, ValueError) as error:
+            self._leave_gpu(error)
+        self._prompter = Prompter(folder, self._engine.multilingual)
+        self._detects = language == "auto" and self._engine.multilingual
+        self._language = "en" if language == "auto" else language
+        if not self._prompter.knows(self._language):
+            raise WeightsError(
+                f"This Whisper model does not know the language “{language}”. "
+                "Choose another language, “auto”, or a multilingual model."
+            )
+
+    def transcribe(self, samples: Floats, *, vocabulary: Sequence[str] = (), context: str = "") -> str:
+        """The words in 16 kHz mono samples of any length; empty if nobody speaks.
+
+        `vocabulary` holds names to spell right, most important first, and `context` the words just before.
+        """
+        samples = np.nan_to_num(np.asarray(samples, np.float32), posinf=1, neginf=-1)
+        try:
+            return self._transcribe(samples, vocabulary, context).strip()
+        except RuntimeError as error:
+            if not self._engine.on_gpu:
+                raise
+            self._leave_gpu(error)
+            return self.transcribe(samples, vocabulary=vocabulary, context=context)
+
+    def warm(self) -> None:
+        """Pay for the first call now. Missing CUDA libraries show only here, not on loading."""
+        silence = np.zeros(RATE // 10, np.float32)
+        _has_voice(silence)
+        try:
+            self._decode(self._engine.encode(silence, fitted=self._engine.fits(silence)), 1)
+        except RuntimeError as error:
+            self._leave_gpu(error)
+
+    def _leave_gpu(self, error: Exception) -> None:
+        self._engine = Engine(self._folder, "cpu", self._cache)  # raises again if the GPU was not to blame
+        log.warning("Whisper failed on the GPU: %s", error)
+        if self._notice:
+            self._notice(GPU_NOTICE)
+
+    def _transcribe(self, samples: Floats, vocabulary: Sequence[str], context: str) -> str:
+        text = ""
+        pieces = [samples]
+        while pieces:
+            piece = pieces.pop()
+            words = (
+                self._recognise(piece, vocabulary, context + text) if len(piece) <= LONGEST_PIECE else None
+            )
+            if words is None:
+                cut = _quietest_moment(piece[:LONGEST_PIECE])
+                pieces += [piece[cut:], piece[:cut]]
+            else:
+                text += words
+        return text
+
+    def _recognise(self, samples: Floats, vocabulary: Sequence[str], context: str) -> str | None:
+        """None if the piece has to be taken in smaller parts."""
+        if not _has_voice(samples):
+            return ""
+        self.pieces += 1
+        limit = TOKENS_PER_SECOND * (2 + len(samples) // RATE)
+        fitted = self._engine.fits(samples)
+        if fitted:
+            states = self._listen(samples, fitted=True)
+            guess = self._decode(states, limit, context=context)
+        if not fitted or not self._is_sure(guess):
+            self.full_windows += 1
+            if fitted:
+                context = ""  # it may be what misled the first try
+            states = self._listen(samples, fitted=False)
+            guess = self._decode(states, MOST_TOKENS, context=context)
+        if not guess.finished:
+            if len(samples) >= SHORTEST_TO_HALVE:
+                return None
+            guess = self._engine.decode(
+                states, self._prompter.prompt(self._language), limit, ban_repeats=True
+            )
+        return self._with_names(guess, states, vocabulary, context)
+
+    def _listen(self, samples: Floats, *, fitted: bool) -> States:
+        states = self._engine.encode(samples, fitted=fitted)
+        if self._detects:
+            chances = self._engine.languages(states)
+            if len(samples) < FEW_WORDS:
+                chances[self._language] *= SAME_LANGUAGE_ODDS
+            self._language = max(chances, key=chances.__getitem__)
+        return states
+
+    def _decode(self, states: States, limit: int, names: Sequence[str] = (), context: str = "") -> Guess:
+        return self._engine.decode(states, self._prompter.prompt(self._language, names, context), limit)
+
+    def _with_names(self, guess: Guess, states: States, vocabulary: Sequence[str], context: str) -> str:
+        text = self._prompter.text(guess.tokens)
+        if names := misheard(text, vocabulary):
+            guided = self._decode(states, 2 * len(guess.tokens) + TOKENS_PER_SECOND, names, context)
+            respelled = self._prompter.text(guided.tokens)
+            if any(contains(respelled, name) for name in names) and is_respelling(text, respelled):
+                return respelled
+        return text
+
+    def _is_sure(self, guess: Guess) -> bool:
+        text = self._prompter.text(guess.tokens)
+        if not text or not guess.finished or repeats(text):
+            return False
+        return guess.score >= SURE_SCORE or len(guess.tokens) <= FEW_TOKENS
 
 
 def load_recogniser(
@@ -41,6 +167,38 @@ def load_recogniser(
     cancel: threading.Event | None = None,
     notice: Callable[[str], None] | None = None,
 ) -> Recogniser:
+    """Fetch the model if need be, load it and warm it. Blocks; raises `WeightsError`."""
     model = catalogue.whisper(name)
-    folder = model if isinstance(model, Path) else weights.ensure(model, progress, cancel)
-    return Recogniser(folder, language, notice)
+    if isinstance(model, Path):
+        folder, cache = model, None  # the user's own folder is not ours to write in
+    else:
+        folder = weights.ensure(model, progress, cancel)
+        cache = folder / SILENCE_CACHE
+    try:
+        recogniser = Recogniser(folder, language, notice, cache)
+        recogniser.warm()
+    except (RuntimeError, ValueError, OSError, MemoryError) as error:
+        raise WeightsError(
+            f"The Whisper model {name} cannot be loaded ({error}). "
+            f"Choose another, or fetch it afresh after `voicebox models remove {name}`."
+        ) from error
+    return recogniser
+
+
+def repeats(text: str) -> bool:
+    """Whether something is said twice running. People do that too, so it only earns a second opinion."""
+    letters = re.sub(r"\W", "", text.casefold())
+    return bool(re.search(r"(.{8,}?)\1|(\D{2,}?)\2\2|^(\D{3,})\3$|(.)\4{5}", letters))
+
+
+def _has_voice(samples: Floats) -> bool:
+    """Whisper finds words in anything, and its own no-speech score cannot tell a short word from a click."""
+    padded = np.pad(samples, (8 * VOICE_FRAME, 8 * VOICE_FRAME - len(samples) % VOICE_FRAME))
+    return bool(get_vad_model()(padded).max() >= VOICE_CHANCE)
+
+
+def _quietest_moment(samples: Floats) -> int:
+    """The middle of the quietest third of a second, away from both ends."""
+    span, margin = RATE // 3, len(samples) // 4
+    energy = np.cumsum(np.square(samples[margin : len(samples) - margin // 4], dtype=np.float64))
+    return margin + int(np.argmin(energy[span:] - energy[:-span])) + span // 2

@@ -1,0 +1,107 @@
+"""One pass of Whisper over one window of sound.
+
+Whisper was trained on 30 s windows, and encoding one is most of its cost. A fitted window encodes only the
+speech and a margin. On that alone the decoder loops, so the rest is filled with the states of silence, which
+are computed once.
+"""
+
+import os
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeAlias
+
+import ctranslate2
+import numpy as np
+from faster_whisper.feature_extractor import FeatureExtractor
+from numpy.typing import NDArray
+
+from .threads import budget
+
+Floats = NDArray[np.float32]
+States: TypeAlias = ctranslate2.StorageView
+
+RATE = 16_000
+FULL_WINDOW = 3000  # spectrogram frames of 10 ms; the encoder gives one state for every two
+MARGIN = 200  # frames
+SMALLEST_WINDOW = 500  # in less, a single word is apt to be written twice
+LEAD_IN = RATE // 2  # Whisper mishears a word that starts at the very first sample
+LONGEST_FITTED = 18 * RATE
+SPECTRUM_RANGE = 2.0  # silence lies this far below a spectrogram's peak,
+LOWEST_LEVEL = -1.5  # but no lower than this
+USUAL_SILENCE = -0.6
+MOST_TOKENS = 224
+
+
+@dataclass(frozen=True)
+class Guess:
+    tokens: list[int]
+    score: float
+    """The mean log probability of a token."""
+    finished: bool
+    """False if it ran into the limit on tokens."""
+
+
+class Engine:
+    def __init__(self, folder: Path, device: str, cache: Path | None) -> None:
+        self._model = ctranslate2.models.Whisper(
+            str(folder),
+            device,
+            compute_type="int8" if device == "cpu" else "auto",
+            intra_threads=budget().whisper,
+        )
+        self.on_gpu = device != "cpu"
+        self.multilingual: bool = self._model.is_multilingual
+        self._spectrogram = FeatureExtractor(self._model.n_mels)
+        # On a GPU the full window costs next to nothing.
+        self._silence = None if self.on_gpu else self._silent_states(cache)
+
+    def fits(self, samples: Floats) -> bool:
+        """Whether a fitted window would save enough to be worth a second try when unsure."""
+        return not self.on_gpu and len(samples) <= LONGEST_FITTED
+
+    def encode(self, samples: Floats, *, fitted: bool) -> States:
+        features = self._spectrogram(np.pad(samples, (LEAD_IN, 0)))
+        frames = features.shape[1]
+        window = max((frames + MARGIN) // 2 * 2, SMALLEST_WINDOW) if fitted else FULL_WINDOW
+        silence = max(features.max() - SPECTRUM_RANGE, LOWEST_LEVEL)
+        states = self._encode(np.pad(features, ((0, 0), (0, window - frames)), constant_values=silence))
+        if not fitted or self._silence is None:
+            return states
+        return _view(np.concatenate([np.asarray(states)[0], self._silence[window // 2 :]]))
+
+    def languages(self, states: States) -> dict[str, float]:
+        return {token.strip("<|>"): chance for token, chance in self._model.detect_language(states)[0]}
+
+    def decode(self, states: States, prompt: list[int], limit: int, *, ban_repeats: bool = False) -> Guess:
+        limit = min(limit, MOST_TOKENS, 2 * MOST_TOKENS - len(prompt))
+        (result,) = self._model.generate(
+            states,
+            [prompt],
+            beam_size=1,
+            max_length=limit + max(limit, len(prompt)),  # it writes half of this at most, less the prompt
+            no_repeat_ngram_size=2 if ban_repeats else 0,
+            return_scores=True,
+        )
+        tokens = result.sequences_ids[0]
+        return Guess(tokens, result.scores[0], len(tokens) < limit)
+
+    def _encode(self, features: Floats) -> States:
+        return self._model.encode(_view(features))
+
+    def _silent_states(self, cache: Path | None) -> Floats:
+        if cache:
+            with suppress(OSError, ValueError, EOFError):
+                return np.asarray(np.load(cache), np.float32)
+        silence = np.full((self._model.n_mels, FULL_WINDOW), USUAL_SILENCE, np.float32)
+        states: Floats = np.array(self._encode(silence))[0]
+        if cache:
+            with suppress(OSError):  # a read-only or full disk only makes the next start slower
+                unfinished = cache.with_suffix(f".{os.getpid()}.npy")
+                np.save(unfinished, states)
+                unfinished.replace(cache)
+        return states
+
+
+def _view(array: Floats) -> States:
+    return ctranslate2.StorageView.from_array(np.ascontiguousarray(array[None], np.float32))
