@@ -5,6 +5,7 @@ import inspect
 import logging
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
+from contextvars import ContextVar
 from dataclasses import replace
 from difflib import get_close_matches
 from typing import Any
@@ -24,6 +25,9 @@ MAX_OUTPUT_CHARACTERS = 200_000
 _SUPERSEDED = "This call did not run: the user spoke first. Make it again if it is still wanted."
 
 logger = logging.getLogger(__name__)
+
+current_call: ContextVar[Call] = ContextVar("current_call")
+"""The running call, for a listener that needs to know who caused an event."""
 
 
 def new_call(name: str, arguments: Mapping[str, Any]) -> ToolCall:
@@ -60,10 +64,11 @@ class Dispatcher:
                 self._emit(CallStarted(call.id, call.name, call.arguments, self._label(call)))
             result = Result(NOT_RUN, "skipped", "no")
             try:
-                if cancelled or (superseded and await superseded()):
-                    admitted: tuple[Tool, Call] | Result = (
-                        result if cancelled else replace(result, output=_SUPERSEDED)
-                    )
+                admitted: tuple[Tool, Call] | Result
+                if cancelled:
+                    admitted = result
+                elif superseded and await superseded():
+                    admitted = replace(result, output=_SUPERSEDED)
                 else:
                     admitted = await self._admit(call, request.problem, requests[index + 1 :], shared)
                 if isinstance(admitted, Result):
@@ -155,6 +160,7 @@ class Dispatcher:
 
 
 async def _execute(tool: Tool, call: Call) -> Result:
+    running = current_call.set(call)
     try:
         outcome = (
             tool.run(call)
@@ -165,6 +171,8 @@ async def _execute(tool: Tool, call: Call) -> Result:
             outcome = await outcome
     except (Exception, SystemExit) as error:
         return Result(_explain(call, error), "error")
+    finally:
+        current_call.reset(running)
     return outcome if isinstance(outcome, Result) else Result(str(outcome))
 
 

@@ -24,6 +24,8 @@ class Host:
     emit: Emit
     asker: Asker | None = None
     desktop: Desktop | None = None
+    canvas: Emit | None = None
+    """Takes the canvas's pages, and questions for them, to the window. None means that there is no window."""
     allow: frozenset[str] = frozenset()
     """Kinds of need that are allowed without asking."""
     private: tuple[Path, ...] = ()
@@ -41,3 +43,5 @@ class Options:
     domains: tuple[Domain, ...] = ()
     searxng: str = ""
     allow_hosts: tuple[str, ...] = ()
+    measure: Callable[[], Awaitable[None]] | None = None
+    """Finds out the model's real window. Awaited before a request is built."""

@@ -11,6 +11,7 @@ from .store.log import Log
 from .tool import MODEL
 
 RETRY_SECONDS = (0.5, 2.0)
+LEAST_SHARE = 0.25
 
 
 class Steering:
@@ -39,25 +40,32 @@ class Steering:
 
 async def run_loop(
     model: ChatModel,
-    next_request: Callable[[str], Awaitable[ChatRequest]],
+    next_request: Callable[[str, float], Awaitable[ChatRequest]],
     dispatcher: Dispatcher,
     log: Log,
     steering: Steering,
     emit: Emit,
     steps: int,
 ) -> Outcome:
-    """Run one turn. `next_request` gets the user's new words, if any. Cancelling the task aborts."""
+    """Run one turn. Cancelling the task aborts it.
+
+    `next_request` gets the user's new words, if any, and the share of the model's window to use.
+    """
+    share = 1.0
     for step in range(steps):
         await steering.pending()
-        request = await next_request(steering.take())
-        reply = _Reply(log, emit)
+        request = await next_request(steering.take(), share)
+        reply = _Reply(log, emit, steering.arrived)
         try:
             await _until_steered(reply.receive(model, request), steering)
         except ModelError as error:
+            if error.code == "too_long" and share > LEAST_SHARE:
+                share /= 2  # Our count of tokens is only an estimate.
+                continue
             emit(Failed(error.code, str(error)))
             return "error"
         finally:
-            rows = reply.store(steered=steering.arrived.is_set())
+            rows = reply.store()
         if rows:
             await dispatcher.run(reply.message.calls, MODEL, log, rows, steering.pending)
         elif not steering.arrived.is_set():
@@ -84,8 +92,9 @@ async def _until_steered(work: Awaitable[None], steering: Steering) -> None:
 class _Reply:
     """One reply of the model, kept as far as it got."""
 
-    def __init__(self, log: Log, emit: Emit) -> None:
+    def __init__(self, log: Log, emit: Emit, overtaken: asyncio.Event) -> None:
         self._log = log
+        self._overtaken = overtaken
         self._emit = emit
         self._id: int | None = None
         self.message = Message("assistant")
@@ -103,6 +112,9 @@ class _Reply:
     async def _stream(self, model: ChatModel, request: ChatRequest) -> None:
         async with aclosing(model.stream(request)) as stream:
             async for piece in stream:
+                # Stored now, it would land after the words that overtook it.
+                if self._overtaken.is_set():
+                    return
                 match piece:
                     case TextDelta(text) if text:
                         self._id = self._id or self._log.add_reply()
@@ -113,10 +125,9 @@ class _Reply:
                     case Message():
                         self.message = piece
 
-    def store(self, *, steered: bool) -> list[int]:
+    def store(self) -> list[int]:
         """Returns the log rows of its calls."""
-        # A reply with no place in the log yet would land after the words that overtook it.
-        if self._id is None and (steered or not (self.message.text or self.message.calls)):
+        if self._id is None and (self._overtaken.is_set() or not (self.message.text or self.message.calls)):
             return []
         self._id = self._id or self._log.add_reply()
         try:

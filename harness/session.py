@@ -1,13 +1,15 @@
 """One open project: its registry, gate and current conversation, and the turns taken in it."""
 
 import asyncio
-from collections.abc import Callable, Mapping
+import logging
+from collections import deque
+from collections.abc import Callable, Coroutine, Mapping
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
 from typing import Any
 
 from ..models.messages import ChatModel, ChatRequest, Message, ToolSpec
-from .authority.gate import Gate
+from .authority.gate import REFUSED, Gate
 from .context import build_request
 from .dispatch import Dispatcher, new_call
 from .events import (
@@ -34,6 +36,9 @@ from .toolbox import Toolbox
 from .undo import Changes
 from .workspace import Workspace
 
+MAX_WAITING_NOTES = 20
+
+logger = logging.getLogger(__name__)
 _UNMET_PHRASE = {"skipped": "", "no_answer": "I got no answer, so I cannot say that it was done."}
 
 
@@ -66,6 +71,8 @@ class Session:
         self._dispatcher = Dispatcher(self.registry, self.gate, self.emit)
         self._instructions = Instructions(self.workspace, self.emit)
         self._steering: Steering | None = None
+        self._chores: set[asyncio.Task[None]] = set()
+        self._notes: deque[tuple[str, bool]] = deque(maxlen=MAX_WAITING_NOTES)
 
     @property
     def conversation(self) -> int:
@@ -88,9 +95,33 @@ class Session:
         close_abandoned_calls(self.db)
         self.log = Log(self.db, conversation or History(self.db).start(self.project))
         self.toolbox.forget()
+        self._notes.clear()
         self.emit(ConversationOpened(self.project, self.conversation, tuple(self.log.replay())))
 
+    def note(self, text: str, *, untrusted: bool = False) -> None:
+        """Tell the model something before its next request. The user is not shown it."""
+        self._notes.append((text, untrusted))
+
+    def chore(self, work: Coroutine[Any, Any, None]) -> None:
+        """Start brief work that an event calls for. A turn waits for it before going on or ending."""
+        task = asyncio.create_task(work)
+        self._chores.add(task)
+        task.add_done_callback(self._chore_done)
+
+    async def settle(self) -> None:
+        """Wait for the chores."""
+        while unfinished := [task for task in self._chores if not task.done()]:
+            await asyncio.gather(*unfinished, return_exceptions=True)
+
+    def _chore_done(self, task: asyncio.Task[None]) -> None:
+        self._chores.discard(task)
+        if not task.cancelled() and (error := task.exception()):
+            logger.warning("a chore failed", exc_info=error)
+
     async def close(self) -> None:
+        for task in self._chores:
+            task.cancel()
+        await self.settle()
         await self.resources.aclose()
 
     async def call(
@@ -134,6 +165,7 @@ class Session:
     async def _take_turn(self, words: Words, match: Match[str] | None, steering: Steering) -> Outcome:
         if match:
             await self._obey(words, match, aside=False)
+            await self.settle()
             if not steering.arrived.is_set():
                 return "done"
         else:
@@ -161,7 +193,7 @@ class Session:
         rows = log.add_calls(self._hear(words, aside=aside), calls)
         place = log.add_reply(aside=aside)  # Ahead of any words that steer while the tool runs.
         (result,) = await self._dispatcher.run(calls, words.caller, log, rows)
-        if result.status == "denied" and self.host.asker:
+        if result.output == REFUSED:
             reply = "All right, I left it."
         else:
             reply = result.spoken or _UNMET_PHRASE.get(result.status, result.output)
@@ -169,10 +201,15 @@ class Session:
             log.finish_reply(place, Message("assistant", reply))
             self.emit(ReplyEnded(place, reply))
 
-    async def _next_request(self, words: str) -> ChatRequest:
+    async def _next_request(self, words: str, share: float) -> ChatRequest:
+        await self.settle()
+        while self._notes:
+            self.log.add_note(*self._notes.popleft())
+        if self.options.measure:
+            await self.options.measure()
         if words:
             await self.toolbox.prepare_for(words)
-        return build_request(self.log, *self._preamble(), self.model.window)
+        return build_request(self.log, *self._preamble(), int(self.model.window * share))
 
     def _preamble(self) -> tuple[str, tuple[ToolSpec, ...]]:
         tools = self.toolbox.offered()

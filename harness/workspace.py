@@ -19,10 +19,10 @@ _CREDENTIALS = (
 _SELF_RUNNING = (
     ".git .gitconfig .gitmodules .githooks .husky .pre-commit-config.yaml .github .gitlab-ci.yml .hg "
     "agents.md agents.*.md claude.md claude.*.md gemini.md .voicebox .claude .claude.json .codex "
-    ".gemini .pi .agents .opencode opencode.json* .aider* .mcp.json .cursor .cursorrules .windsurf* .clinerules "
-    ".vscode .idea .zed .devcontainer .vimrc .vim .exrc .nvim.lua .emacs* .dir-locals.el "
-    ".bashrc .bash_* .profile .zshrc .zshenv .zprofile .zlogin .zlogout .cshrc .xinitrc .xprofile "
-    ".xsession* .envrc .config .local launchagents startup *profile.ps1 *.desktop "
+    ".gemini .pi .agents .opencode opencode.json* .aider* .mcp.json .cursor .cursorrules "
+    ".windsurf* .clinerules .vscode .idea .zed .devcontainer .vimrc .vim .exrc .nvim.lua .emacs* "
+    ".dir-locals.el .bashrc .bash_* .profile .zshrc .zshenv .zprofile .zlogin .zlogout .cshrc .xinitrc "
+    ".xprofile .xsession* .envrc .config .local launchagents startup *profile.ps1 *.desktop "
     ".venv site-packages *.pth sitecustomize.py usercustomize.py"
 )
 _PROTECTED = (*_CREDENTIALS.split(), *_SELF_RUNNING.split())

@@ -16,6 +16,7 @@ from .questions import Asker
 _DOUBTED = ("shell", "delete", "delegate", "net")
 # A phrase is no consent to these: they destroy, or do more than the words said.
 _ALWAYS_ASKED = ("delete", "shell", "register")
+REFUSED = "The user said no. Do not try it another way."
 _DOUBT = "You allowed this before, but text from outside has since entered the conversation."
 
 
@@ -57,15 +58,8 @@ class Gate:
             )
         elif all(need in shared for need in unmet):
             decision = shared[unmet[0]]
-        elif self._asker is None:
-            flags = " ".join(dict.fromkeys(f"--allow {need.kind}" for need in unmet))
-            decision = Decision(
-                False, f"Denied by policy: there is nobody to ask, and to {unmet[0].action} needs {flags}."
-            )
         else:
-            decision = await self._ask(
-                self._asker, call, [*((need, call.arguments) for need in unmet), *alongside]
-            )
+            decision = await self._ask(call, [*((need, call.arguments) for need in unmet), *alongside])
             shared.update({need: decision for need, _ in alongside})
         return self.record(call, decision)
 
@@ -101,9 +95,15 @@ class Gate:
         confirmed_at = self._confirmed.get((call.conversation, need.kind, need.scope or ""), 0)
         return Log(self._db, call.conversation).untrusted_count() > confirmed_at
 
-    async def _ask(self, asker: Asker, call: Call, proposals: list[Proposal]) -> Decision:
+    async def _ask(self, call: Call, proposals: list[Proposal]) -> Decision:
         question = self._question(call, proposals)
-        match await asker.ask(question):
+        match await self._asker.ask(question) if self._asker else None:
+            case None:
+                flags = " ".join(dict.fromkeys(f"--allow {need.kind}" for need, _ in proposals))
+                action = proposals[0][0].action
+                return Decision(
+                    False, f"Denied by policy: nobody can be asked, and to {action} needs {flags}."
+                )
             case Answer("always") if question.always:
                 for need, _ in proposals:
                     self._grant(call, need.kind, need.scope or "")
@@ -111,7 +111,7 @@ class Gate:
             case Answer("once" | "always"):
                 return Decision(True, "The user approved it once.")
             case Answer("no"):
-                return Decision(False, "The user said no. Do not try it another way.")
+                return Decision(False, REFUSED)
             case Answer("withdrawn"):
                 return Decision(False, "The user moved on without deciding, so it did not run.", "skipped")
             case _:

@@ -9,7 +9,8 @@ PATIENCE_SECONDS = 120.0
 
 
 class Asker(Protocol):
-    async def ask(self, question: Question) -> Answer: ...
+    async def ask(self, question: Question) -> Answer | None:
+        """None when there turns out to be nobody to ask."""
 
 
 class Questions:
