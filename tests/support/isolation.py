@@ -12,7 +12,7 @@ PROGRAMS = """
     mkdir mktemp mv nice nohup printenv printf ps pwd readlink realpath rm rmdir sed seq setsid sleep sort
     stat tail tar tee test timeout touch tr true uname wc which whoami xargs yes
     node npm npx ssh ssh-keygen sshd ip unshare nsenter setpriv
-    Xvfb xkbcomp xdotool dbus-daemon pulseaudio pactl paplay parec
+    Xvfb xkbcomp xdotool dbus-daemon pulseaudio pactl paplay parec espeak-ng
 """
 
 # Only what is needed to fetch weights and packages, and to tune the test tools, is inherited.
