@@ -54,7 +54,8 @@ class Chat:
         try:
             await (self._model.warm(request) if isinstance(self._model, Embedded) else self._model.warm())
         except ModelError as error:
-            self._notice(error.code, str(error))
+            if error.code != "closed":
+                self._notice(error.code, str(error))
 
     def stream(self, request: ChatRequest) -> AsyncGenerator[TextDelta | Waiting | Message, None]:
         return self._model.stream(request)

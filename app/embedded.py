@@ -48,6 +48,7 @@ class Embedded:
         self._ready: asyncio.Future[EmbeddedClient] | None = None
         self._life: asyncio.Task[None] | None = None
         self._told_of_fallback = False
+        self._closed = False
         with contextlib.suppress(WeightsError):  # reported when it is started
             found = chat_model(name, weights)
             if file := found if isinstance(found, Path) else gguf_in(weights.path(found)):
@@ -78,30 +79,30 @@ class Embedded:
         self._cancel.set()
 
     async def aclose(self) -> None:
+        self._closed = True
         self._cancel.set()
         if self._life:
             await _stop(self._life)
 
     def _start(self, request: ChatRequest) -> "asyncio.Future[EmbeddedClient]":
         """Starting is a task of its own, so that an aborted turn does not throw it away."""
+        if self._closed:
+            raise _closed()
         if self._ready is None:
-            self._ready = asyncio.get_running_loop().create_future()
+            ready = self._ready = asyncio.get_running_loop().create_future()
             self._cancel = threading.Event()
             self._status = Waiting("Starting the chat model")
-            self._life = asyncio.create_task(self._live(request, self._ready))
-            self._life.add_done_callback(self._ended)
+            self._life = asyncio.create_task(self._live(request, ready))
+            self._life.add_done_callback(lambda life: self._ended(life, ready))
         return self._ready
 
-    def _ended(self, life: "asyncio.Task[None]") -> None:
-        ready, self._ready = self._ready, None
-        assert ready is not None
-        failure = _stopped() if life.cancelled() else life.exception()
+    def _ended(self, life: "asyncio.Task[None]", ready: "asyncio.Future[EmbeddedClient]") -> None:
+        if self._ready is ready:
+            self._ready = None
         if not ready.done():
             self._report("The chat model did not start", 1, 1)
-            ready.set_exception(failure or _stopped())
+            ready.set_exception((None if life.cancelled() else life.exception()) or _closed())
             ready.exception()  # else asyncio logs it, when nobody is waiting any more
-        elif not life.cancelled():
-            self._notice("model_stopped", "The chat model stopped. It starts again with your next request.")
 
     async def _live(self, request: ChatRequest, ready: "asyncio.Future[EmbeddedClient]") -> None:
         """One run of the child, from fetching its weights to its exit."""
@@ -122,6 +123,10 @@ class Embedded:
                 self._report(f"{self.label} is ready", 1, 1)
                 ready.set_result(client)
                 log.warning("The embedded model exited with status %s", await child.exited())
+                self._ready = None
+                self._notice(
+                    "model_stopped", "The chat model stopped. It starts again with your next request."
+                )
         except ModelError as error:
             raise _stopped() if error.code in ("unreachable", "broken") else error from None
         finally:
@@ -187,6 +192,10 @@ class Embedded:
 
 def _stopped() -> ModelError:
     return ModelError("model_stopped", "The chat model stopped before it had answered.", retryable=True)
+
+
+def _closed() -> ModelError:
+    return ModelError("closed", "The chat model was changed or closed. Ask again.")
 
 
 async def _stop(life: "asyncio.Task[None]") -> None:

@@ -113,8 +113,8 @@ class _MessageReply(Reply):
                 self.drafts.append(Draft(id=id, name=name))
             case {"type": "input_json_delta", "partial_json": piece}:
                 self.drafts[-1].arguments += piece
-            case {"type": "thinking" | "redacted_thinking"} as block:
-                self._thinking.append(dict(block))
+            case {"type": "thinking" | "redacted_thinking"}:
+                self._thinking.append(dict(event["content_block"]))
             case {"type": "thinking_delta", "thinking": piece}:
                 self._thinking[-1]["thinking"] += piece
             case {"type": "signature_delta", "signature": signature}:

@@ -69,7 +69,9 @@ class CompletionReply(Reply):
     def feed(self, event: Mapping[str, Any]) -> str | Waiting:
         if progress := event.get("prompt_progress"):  # llama.cpp's, when asked for
             unread = progress["total"] - progress["cache"]
-            return Waiting("Reading", (progress["processed"] - progress["cache"]) / unread if unread else 1.0)
+            return Waiting(
+                "Reading the request", (progress["processed"] - progress["cache"]) / unread if unread else 1.0
+            )
         if not event.get("choices"):
             return ""
         choice = event["choices"][0]

@@ -34,13 +34,13 @@ class ServedModel(ABC):
 
     def __init__(self, url: str, name: str, key: str, window: int, preset: Preset) -> None:
         self.url = url.strip().rstrip("/")
-        self.name = name
+        self.name = self._wanted = name
         self._key = key.strip()
         self._preset = preset
         self._window = window
         self._http: httpx2.AsyncClient | None = None
         self._warming = asyncio.Lock()
-        self._warm = False
+        self._discovered = bool(name and window)
         self._blind = False
 
     @property
@@ -51,9 +51,7 @@ class ServedModel(ABC):
         """Import the SDK, and find out whatever of name and window was not given."""
         async with self._warming:
             await self._connect()
-            if not self._warm and not (self.name and self._window):
-                await self._discover()
-            self._warm = True
+            self._discovered = self._discovered or await self._discover()
 
     async def models(self) -> list[str]:
         """The names of the server's chat models."""
@@ -143,19 +141,23 @@ class ServedModel(ABC):
             if entry["id"] == self.name or not any(word in str(entry["id"]) for word in _NOT_FOR_CHAT)
         }
 
-    async def _discover(self) -> None:
+    async def _discover(self) -> bool:
+        """Returns False if the server could not tell just now, such as while it loads."""
         try:
             listing = await self._listing()
         except ModelError as error:
-            if error.code == "unreachable" or (not self.name and error.code in ("auth", "stalled")):
+            needs_list = not self._wanted and (self._preset.hosted or error.code == "auth")
+            if needs_list or error.code == "unreachable":
                 raise
-            self.name = self.name or "default"  # a server with no list has one model, whatever it is called
-            listing = {}
-        if not self.name:
-            if not listing:
-                raise ModelError("not_found", "The model server has no model yet. Load one there first.")
-            self.name = self._preset.preferred if self._preset.preferred in listing else next(iter(listing))
+            self.name = self._wanted or "default"  # a server with no list has one model, by any name
+            await self._read_limits({})
+            return error.code != "server_error"
+        if not (self._wanted or listing):
+            raise ModelError("not_found", "The model server has no model yet. Load one there first.")
+        preferred = self._preset.preferred
+        self.name = self._wanted or (preferred if preferred in listing else next(iter(listing)))
         await self._read_limits(listing.get(self.name, {}))
+        return True
 
     async def _open(self, request: ChatRequest) -> "httpx2.Response":
         """Few servers say whether a model can see, so pictures are tried and dropped if refused."""
@@ -216,8 +218,7 @@ class ServedModel(ABC):
             raise
         except Exception as error:
             # Both SDKs wrap the HTTP library's errors, each in classes of its own.
-            cause = error.__cause__ if isinstance(error.__cause__, httpx2.HTTPError) else None
-            cause = error if isinstance(error, httpx2.HTTPError) else cause or error
+            cause = error.__cause__ if isinstance(error.__cause__, httpx2.HTTPError) else error
             if isinstance(response := getattr(error, "response", None), httpx2.Response):
                 raise errors.refusal(response.status_code, getattr(error, "body", None), self._key) from None
             if isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError):

@@ -52,11 +52,11 @@ def chat_model(name: str, weights: Weights) -> Entry | Path:
     if name in ("", DEFAULT):
         best = recommended()
         default = Entry(DEFAULT, "chat", "the chat model", best.size, best.sources + FALLBACK.sources)
-        return next(filter(weights.installed, (best, default, FALLBACK)), default)
+        return best if weights.installed(best) else default
     for entry in ENTRIES:
         if name.lower() in (entry.name, entry.sources[0].repo.lower()):
             return entry
-    if local := gguf_in(Path(name).expanduser()):
+    if local := gguf_in(Path(name)):
         return local
     if hub := _HUB_NAME.fullmatch(name):
         stem, quant = re.sub("(?i)-gguf$", "", hub["model"]), hub["quant"] or "Q4_K_M"
@@ -74,8 +74,9 @@ def chat_model(name: str, weights: Weights) -> Entry | Path:
 def gguf_in(path: Path) -> Path | None:
     """The file itself, or the first GGUF in a folder."""
     try:
+        path = path.expanduser()
         found = path if path.is_file() else min(path.glob("*.gguf"), default=None)
-    except (OSError, ValueError):
+    except (OSError, RuntimeError, ValueError):
         return None
     return found and found.absolute()
 

@@ -62,7 +62,7 @@ class EmbeddedClient(OpenAICompatible):
                 if isinstance(item, Waiting):
                     report(item.fraction)
         except ModelError as error:
-            if error.code != "cut_off":
+            if error.code not in ("cut_off", "too_long"):  # neither is a fault of the server
                 raise
         finally:
             self._options = options
@@ -73,12 +73,13 @@ class EmbeddedClient(OpenAICompatible):
             await asyncio.to_thread(_tidy, partial, wanted if complete else None)
 
     def _prefix_files(self, prefix: ChatRequest) -> tuple[Path, list[Path]]:
-        """The file for this prefix, and this model's saved ones, any of which may share a start with it."""
+        """The file for this prefix, and any saved for the same weights, which may start alike."""
         stat = Path(self._launch.model).stat()
-        model = _digest(self._launch.model, stat.st_size, stat.st_mtime_ns, metadata.version("xllamacpp"))
+        build = _digest(stat.st_size, stat.st_mtime_ns, metadata.version("xllamacpp"))
+        stem = f"{_digest(self._launch.model)}-{build}"
         folder = Path(self._launch.prefix_folder)
-        wanted = folder / f"{model}-{_digest(prefix, self._launch.template)}.prefix"
-        return wanted, list(folder.glob(f"{model}-*.prefix"))
+        wanted = folder / f"{stem}-{_digest(prefix, self._launch.template)}.prefix"
+        return wanted, list(folder.glob(f"{stem}-*.prefix"))
 
     async def _slot(self, action: str, file: Path) -> bool:
         try:
@@ -89,11 +90,11 @@ class EmbeddedClient(OpenAICompatible):
 
 
 def _tidy(partial: Path, wanted: Path | None) -> None:
-    """Put a finished file in place. They are large, so the folder keeps just that one."""
+    """Put a finished file in place. They are large, so each model keeps just that one."""
     with contextlib.suppress(OSError):
         if wanted:
             partial.replace(wanted)
-        for file in partial.parent.iterdir():
+        for file in partial.parent.glob(f"{partial.name.partition('-')[0]}-*"):
             if file != wanted:
                 file.unlink()
 

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support.chat import answer, failure
-from tests.support.model_server import ModelServer
+from tests.support.model_server import HttpError, ModelServer
 from voicebox_desktop.models.chat import servers
 from voicebox_desktop.models.chat.presets import CUSTOM, PRESETS
 from voicebox_desktop.models.messages import ModelError
@@ -29,6 +29,15 @@ async def test_a_server_with_no_list_still_answers(server, client):
     server.pages.clear()
     server.say("Hi.")
     assert (await answer(client())).text == "Hi."
+
+
+async def test_a_server_that_was_still_loading_is_asked_again(server, client):
+    model = client()
+    pages, server.pages = server.pages, {"/v1/models": HttpError(503, "Loading model")}
+    await model.warm()
+    server.pages = pages
+    await model.warm()
+    assert model.name == "scripted"
 
 
 async def test_a_server_with_no_model_works_once_it_has_one(server, client):
