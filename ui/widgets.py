@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable, Mapping
 
 from PySide6.QtCore import QEvent, QSize, Qt
-from PySide6.QtGui import QPainter, QPaintEvent, QTextOption
+from PySide6.QtGui import QPainter, QPaintEvent, QShowEvent, QTextOption
 from PySide6.QtWidgets import (
     QAbstractButton,
     QBoxLayout,
@@ -157,7 +157,7 @@ class Button(QPushButton):
         if icon_name:
             tokens = {"primary": "on_accent", "danger": "danger", "link": "accent_text"}
             self.setIcon(icon(icon_name, tokens.get(kind, "muted")))
-            self.setIconSize(QSize(18, 18))
+            self.setIconSize(QSize(24 if text else 18, 18))  # the spare width is the gap before the text
         _wire(self, action)
 
 
@@ -203,12 +203,19 @@ class TextView(QTextBrowser):
         self.document().setDocumentMargin(0)
         self.document().documentLayout().documentSizeChanged.connect(self._fit)
         self.horizontalScrollBar().rangeChanged.connect(self._fit)
+        self.setFixedHeight(self.fontMetrics().height())
         self.setPlainText(text)
 
     def minimumSizeHint(self) -> QSize:
         return QSize(20, 0)
 
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._fit()
+
     def _fit(self) -> None:
+        if self.document().textWidth() <= 0:  # not placed yet
+            return
         height = math.ceil(self.document().size().height())
         if self.horizontalScrollBar().maximum():
             height += self.horizontalScrollBar().sizeHint().height()
@@ -236,6 +243,7 @@ class Fields(QWidget):
             box.addWidget(Line(reveal(name) + extent, "small"))
             box.addWidget(view)
         self.setLayout(box)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
 
 
 class Dialog(QDialog):

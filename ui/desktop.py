@@ -1,0 +1,26 @@
+"""The clipboard and the opening of files, for the harness."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QDesktopServices, QGuiApplication
+
+from .link import Link
+from .markdown import is_safe_link
+
+
+class QtDesktop:
+    def __init__(self, link: Link) -> None:
+        self._link = link
+
+    async def read_clipboard(self) -> str:
+        return await self._link.on_qt(lambda: QGuiApplication.clipboard().text())
+
+    async def write_clipboard(self, text: str) -> None:
+        await self._link.on_qt(lambda: QGuiApplication.clipboard().setText(text))
+
+    async def open(self, target: Path | str) -> bool:
+        if isinstance(target, str) and not is_safe_link(target):
+            return False
+        url = QUrl.fromLocalFile(target) if isinstance(target, Path) else QUrl(target)
+        return await self._link.on_qt(lambda: QDesktopServices.openUrl(url))

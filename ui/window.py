@@ -1,0 +1,177 @@
+"""The main window, with its tray icon and pill."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from PySide6.QtCore import QByteArray, QMimeData, QSettings, QSize, Qt, Signal
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QKeySequence, QShortcut
+from PySide6.QtWidgets import QApplication, QDialog, QSplitter, QWidget
+
+from ..harness.events import Announcement, Failed, QuestionAsked
+from .bars import StatusBar, TopBar
+from .commands import Commands, LibraryCommands
+from .conversation.composer import Composer
+from .conversation.progress import Downloads
+from .conversation.view import ConversationView
+from .dialogs.history import HistoryDialog
+from .events import OpenDialog, Quitting, RaiseWindow, SetupChanged
+from .link import Link
+from .pill import Pill
+from .presence import Presence
+from .theme import APP_ICON, theme
+from .tray import Tray
+from .widgets import column
+
+FIRST_SIZE = QSize(1240, 800)
+FIRST_SPLIT = [480, 760]
+NARROWEST_CONVERSATION = 400
+
+
+def create_application(desktop_id: str, theme_choice: str) -> QApplication:
+    """Call it before making any widget. `desktop_id` is the name of the menu entry."""
+    QApplication.setAttribute(
+        Qt.ApplicationAttribute.AA_ShareOpenGLContexts
+    )  # lets the web engine load later
+    app = QApplication(["voicebox"])
+    app.setApplicationName("Voicebox")
+    app.setDesktopFileName(desktop_id)
+    app.setWindowIcon(QIcon(str(APP_ICON)))
+    app.setQuitOnLastWindowClosed(False)
+    theme().choose(theme_choice)
+    return app
+
+
+class Window(QWidget):
+    finished = Signal()
+    """The app has stopped and the window has closed."""
+
+    def __init__(
+        self,
+        link: Link,
+        commands: Commands,
+        library: LibraryCommands,
+        *,
+        canvas: QWidget,
+        jobs: QWidget,
+        dialogs: Mapping[str, Callable[[QWidget], QDialog]],
+        state_file: Path,
+    ) -> None:
+        super().__init__()
+        self._link = link
+        self._commands = commands
+        self._makers = {"history": lambda parent: HistoryDialog(parent, link, library), **dialogs}
+        self._dialogs: dict[str, QDialog] = {}
+        self._state = QSettings(str(state_file), QSettings.Format.IniFormat, self)
+        self._quitting = False
+        presence = Presence(link, self)
+        self._conversation = ConversationView(link, commands)
+        self._composer = Composer(link, commands, presence)
+        self.tray = Tray(self, link, commands, presence)
+        self.pill = Pill(presence)
+        self._arrange(TopBar(link, library, self.open_dialog), canvas, StatusBar(link, jobs))
+        self.setWindowTitle("Voicebox")
+        self.setAcceptDrops(True)
+        self._restore()
+        for keys, action in {
+            "Esc": lambda: link.send(commands.abort()),
+            "Ctrl+L": self._composer.entry.setFocus,
+            "Ctrl+O": self._composer.choose_files,
+            "Ctrl+W": self.close,
+            "Ctrl+Q": lambda: link.send(commands.quit()),
+        }.items():
+            QShortcut(QKeySequence(keys), self).activated.connect(action)
+        self._composer.entry.setFocus()
+        link.events.connect(self._on_event)
+
+    def add_card(self, card: QWidget) -> None:
+        """The conversation deletes it when it grows old or another conversation opens."""
+        self._conversation.feed.add(card)
+
+    def open_dialog(self, name: str) -> None:
+        if name not in self._dialogs:
+            dialog = self._dialogs[name] = self._makers[name](self)
+            dialog.finished.connect(lambda: self._dialogs.pop(name, None))
+            dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        _bring_forward(self._dialogs[name])
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self._state.setValue("geometry", self.saveGeometry())
+        self._state.setValue("splitter", self._splitter.saveState())
+        self._state.sync()
+        for dialog in list(self._dialogs.values()):
+            dialog.close()
+        if not self._quitting and not self.tray.isSystemTrayAvailable():
+            self._link.send(self._commands.quit())
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if _files(event.mimeData()):
+            event.setDropAction(Qt.DropAction.CopyAction)
+            event.accept()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self._composer.attach(_files(event.mimeData()))
+        event.setDropAction(Qt.DropAction.CopyAction)  # after a move, the source would delete its file
+        event.accept()
+
+    def _arrange(self, top: QWidget, canvas: QWidget, bottom: QWidget) -> None:
+        left, right = QWidget(), QWidget()
+        left.setLayout(
+            column(self._conversation, Downloads(self._link, self._commands), self._composer, spacing=0)
+        )
+        left.setMinimumWidth(NARROWEST_CONVERSATION)
+        right.setLayout(column(canvas, margins=(0, 0, 16, 0)))
+        self._splitter = QSplitter(childrenCollapsible=False, handleWidth=8)
+        self._splitter.addWidget(left)
+        self._splitter.addWidget(right)
+        self._splitter.setStretchFactor(1, 1)
+        page = column(top, self._splitter, bottom, spacing=0)
+        page.setStretch(1, 1)
+        self.setLayout(page)
+
+    def _restore(self) -> None:
+        geometry, splitter = self._state.value("geometry"), self._state.value("splitter")
+        if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
+            self.resize(FIRST_SIZE.boundedTo(self.screen().availableSize() * 0.94))
+        if not (isinstance(splitter, QByteArray) and self._splitter.restoreState(splitter)):
+            self._splitter.setSizes(FIRST_SPLIT)
+
+    def _on_event(self, event: object) -> None:
+        match event:
+            case SetupChanged():
+                theme().choose(event.theme)
+            case RaiseWindow():
+                _bring_forward(self)
+            case OpenDialog(name):
+                _bring_forward(self)
+                self.open_dialog(name)
+            case Announcement(title, text):
+                self._notify(title, text)
+            case QuestionAsked(question):
+                self._notify(f"{question.asker} is asking", question.spoken)
+            case Failed(_, text):
+                self._notify("Voicebox", text)
+            case Quitting():
+                self._quitting = True
+                self.close()
+                self.tray.hide()
+                self.finished.emit()
+
+    def _notify(self, title: str, text: str) -> None:
+        if self.isActiveWindow():
+            return
+        QApplication.alert(self)
+        if self.tray.isSystemTrayAvailable():
+            self.tray.notify(title, text)
+        else:
+            self.pill.tell(f"{title}: {text}")
+
+
+def _bring_forward(window: QWidget) -> None:
+    window.setWindowState(window.windowState() & ~Qt.WindowState.WindowMinimized)
+    window.show()
+    window.raise_()
+    window.activateWindow()
+
+
+def _files(dragged: QMimeData) -> list[Path]:
+    return [Path(url.toLocalFile()) for url in dragged.urls() if url.isLocalFile()]
