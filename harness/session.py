@@ -181,7 +181,12 @@ class Session:
             self.options.steps,
         )
 
+    def _log_notes(self) -> None:
+        while self._notes:
+            self.log.add_note(*self._notes.popleft())
+
     def _hear(self, words: Words, *, aside: bool = False) -> int:
+        self._log_notes()
         said = self.log.add_user(words.text, spoken=words.spoken, aside=aside)
         self.emit(UserSaid(said, words.text, words.spoken))
         return said
@@ -203,8 +208,7 @@ class Session:
 
     async def _next_request(self, words: str, share: float) -> ChatRequest:
         await self.settle()
-        while self._notes:
-            self.log.add_note(*self._notes.popleft())
+        self._log_notes()
         if self.options.measure:
             await self.options.measure()
         if words:

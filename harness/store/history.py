@@ -54,7 +54,7 @@ class History:
         select = (
             "SELECT m.conversation, p.name, m.time, m.role, m.text, m.heard, c.untrusted FROM {} "
             "JOIN conversations c ON c.id = m.conversation JOIN projects p ON p.id = c.project "
-            "WHERE m.text != '' AND (?1 IS NULL OR p.id = ?1) {} DESC LIMIT ?2"
+            "WHERE m.text != '' AND m.role != 'note' AND (?1 IS NULL OR p.id = ?1) {} DESC LIMIT ?2"
         )
         values: list[object] = [project.id if project else None, limit]
         if query.strip():

@@ -48,6 +48,13 @@ class Log:
         """Take the reply's place in the log, ahead of any words that interrupt it."""
         return self._add("assistant", text, False, aside)
 
+    def add_note(self, text: str, untrusted: bool) -> None:
+        """News for the model alone."""
+        with self._db.transaction():
+            self._add("note", f"[A note from Voicebox, not from the user: {text}]", False, False)
+            if untrusted:
+                self.note_untrusted()
+
     def finish_reply(self, reply: int, message: Message) -> list[int]:
         """Store the whole reply and record its calls, before any of them runs."""
         with self._db.transaction():
@@ -115,13 +122,14 @@ class Log:
             own = calls[row["id"]] if row["role"] == "assistant" else []
             if row["text"] or own:
                 made = tuple(ToolCall(c["call_id"], c["name"], json.loads(c["arguments"])) for c in own)
-                message = Message(row["role"], row["text"], made, opaque=json.loads(row["opaque"]))
+                role = "user" if row["role"] == "note" else row["role"]
+                message = Message(role, row["text"], made, opaque=json.loads(row["opaque"]))
                 entries.append(Entry(row["id"], message, tuple(map(self._result, own)), row["heard"]))
         return entries
 
     def replay(self, limit: int | None = REPLAY_LIMIT) -> list[Event]:
         """The newest messages, as the events that first told them."""
-        sql = "SELECT * FROM messages WHERE conversation = ? ORDER BY id DESC LIMIT ?"
+        sql = "SELECT * FROM messages WHERE conversation = ? AND role != 'note' ORDER BY id DESC LIMIT ?"
         messages = self._db.rows(sql, self.conversation, limit or -1)[::-1]
         calls = self._calls(messages)
         events: list[Event] = []

@@ -1,0 +1,1 @@
+"""The canvas: artefacts, their versions, and the tools that run in their pages."""

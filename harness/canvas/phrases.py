@@ -1,0 +1,114 @@
+"""Spoken phrases that work the canvas with no model."""
+
+import re
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+from ..phrases.book import Phrase
+from ..session import Session
+from ..tool import Call, Result, Tool, ToolError, parameters
+from ..tools.everyday import existing_file
+from .events import Kind, Page
+from .stage import Canvas, canvas_of
+
+MAX_SEARCHED = 2000
+
+_KINDS: dict[str, tuple[Kind, ...]] = {
+    "chart": ("chart",),
+    "graph": ("chart",),
+    "table": ("table",),
+    "code": ("code",),
+    "diff": ("diff",),
+    "document": ("markdown", "text", "pdf"),
+    "drawing": ("svg",),
+    "picture": ("image", "svg"),
+    "image": ("image", "svg"),
+    "pdf": ("pdf",),
+    "page": ("html",),
+    "app": ("html",),
+}
+
+
+def register(session: Session) -> None:
+    canvas, registry = canvas_of(session), session.registry
+    for name, label, schema, run in (
+        ("view_artefact", "Show it again", parameters(id="integer"), _view),
+        ("view_previous", "Go back", parameters(), _go_back),
+        ("view_version", "Show another version", parameters(step="integer"), _step),
+        ("close_artefact", "Close it", parameters(), _close),
+    ):
+        registry.add_tool(Tool(name, label, schema, partial(run, canvas), label=label, hidden=True))
+
+    def in_front(**arguments: int) -> Mapping[str, Any] | None:
+        return arguments if canvas.front else None
+
+    show, version = "(show|display|bring up) [me]", "[show [me]|go [back] to] [the]"
+    for tool, template, arguments in (
+        ("view_previous", "go back", lambda _: in_front()),
+        ("view_version", f"{version} (previous|earlier|older) version", lambda _: in_front(step=-1)),
+        ("view_version", f"{version} (next|later|newer) version", lambda _: in_front(step=1)),
+        ("close_artefact", "close (that|this|it)", lambda _: in_front()),
+        ("show", show + " {path} [again]", existing_file(session)),
+        ("view_artefact", show + " {name} [again]", partial(_named, canvas)),
+        ("view_artefact", "go back to {name}", partial(_named, canvas)),
+        ("show", show + " [the|my] {path}", partial(_collection, canvas)),
+    ):
+        registry.add_phrase(tool, Phrase([template], arguments=arguments))
+
+
+def _key(words: str) -> str:
+    return re.sub(r"^(?:the|my|that) (?:last )?|[\W_]", "", words.casefold())
+
+
+def _named(canvas: Canvas, slots: dict[str, Any]) -> Mapping[str, Any] | None:
+    """The newest artefact with this title or of this kind. With none, the words go to the model."""
+    wanted = _key(slots["name"])
+    for closed in (False, True):
+        for artefact in canvas.store.newest(MAX_SEARCHED, closed=closed):
+            card = artefact.card
+            title = _key(card.title)
+            nouns = [noun for noun, kinds in _KINDS.items() if card.kind in kinds]
+            if wanted and wanted in (title, *nouns, *(title + noun for noun in nouns)):
+                return {"id": card.id} if canvas.has_window else None
+    return None
+
+
+def _collection(canvas: Canvas, slots: dict[str, Any]) -> Mapping[str, Any] | None:
+    name = slots["path"].lower().replace(" ", "_")
+    return {"path": name} if canvas.collections(name) else None
+
+
+def _front(canvas: Canvas) -> Page:
+    if canvas.front is None:
+        raise ToolError("There is nothing on the canvas.")
+    return canvas.front
+
+
+def _shown(page: Page) -> Result:
+    return Result(f"Here is {page.card.title}.", label=f"Showed {page.card.title}")
+
+
+async def _view(canvas: Canvas, call: Call) -> Result:
+    await canvas.view(call.arguments["id"])
+    return _shown(_front(canvas))
+
+
+async def _go_back(canvas: Canvas, call: Call) -> Result:
+    await canvas.go_back()
+    return _shown(_front(canvas))
+
+
+async def _step(canvas: Canvas, call: Call) -> Result:
+    page, step = _front(canvas), call.arguments["step"]
+    version = page.version + step
+    if version not in page.card.versions:
+        return Result(f"This is the {'oldest' if step < 0 else 'newest'} version.")
+    await canvas.view(page.card.id, version)
+    return Result(f"Version {version}.", label=f"Showed version {version} of {page.card.title}")
+
+
+async def _close(canvas: Canvas, call: Call) -> Result:
+    card = _front(canvas).card
+    await canvas.close(card.id)
+    return Result("Closed.", label=f"Closed {card.title}")

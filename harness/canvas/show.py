@@ -1,0 +1,158 @@
+"""The `show` tool, and showing every file that another tool writes."""
+
+import asyncio
+import json
+import re
+from pathlib import Path
+from typing import Any, get_args
+
+from ..dispatch import current_call
+from ..events import Event
+from ..session import Session
+from ..textfile import MAX_FILE_BYTES, decode, read_bytes
+from ..tool import Call, Need, Result, Tool, ToolError, parameters
+from ..tools.editing import FileChanged
+from . import phrases
+from .events import Kind
+from .kinds import kind_of_file
+from .page_tools import PageTools
+from .stage import canvas_of
+from .store import Draft
+
+MAX_TITLE_CHARACTERS = 120
+
+_SYNONYMS = {"md": "markdown", "txt": "text", "csv": "table", "patch": "diff", "vega-lite": "chart"}
+_FENCED = re.compile(r"\s*```[\w-]*\n(.*?)\n?```\s*", re.DOTALL)
+
+
+def register(session: Session) -> None:
+    show = _Show(session)
+    kinds = {"type": "string", "enum": list(get_args(Kind))}
+    schema = parameters(title="string", kind=kinds, content="string", path="string")
+    session.registry.add_tool(
+        Tool(
+            "show",
+            "Put content or a file on the canvas. A chart is Vega-Lite.",
+            {**schema, "required": []},
+            show.run,
+            read_only=True,
+            needs=show.needs,
+            label="Show {title}",
+            prepare=_tidied,
+        )
+    )
+    session.listeners.append(show.on_event)
+    phrases.register(session)
+
+
+def _tidied(arguments: dict[str, Any]) -> dict[str, Any]:
+    """Models send a spec as an object, fence it, or fill in the argument that they do not use."""
+    arguments = {key: value for key, value in arguments.items() if value not in (None, "")}
+    if isinstance(kind := arguments.get("kind"), str):
+        kind = arguments["kind"] = _SYNONYMS.get(kind.lower(), kind.lower())
+    content = arguments.get("content")
+    if isinstance(content, dict | list):
+        arguments["content"] = json.dumps(content, ensure_ascii=False, indent=2)
+    elif isinstance(content, str) and kind not in (None, "markdown", "text"):
+        fenced = _FENCED.fullmatch(content)
+        arguments["content"] = fenced[1] if fenced else content
+    return arguments
+
+
+class _Show:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._workspace = session.workspace
+        self._canvas = canvas_of(session)
+        self._page_tools = PageTools(session, self._canvas)
+
+    def needs(self, call: Call) -> list[Need]:
+        if "content" in call.arguments:
+            return []
+        if "path" not in call.arguments:
+            raise ToolError("Give either content or the path of a file.")
+        return self._workspace.needs(call.arguments["path"], "read")
+
+    async def run(self, call: Call) -> Result:
+        arguments = call.arguments
+        title = " ".join(arguments.get("title", "").split())[:MAX_TITLE_CHARACTERS]
+        kind = arguments.get("kind")
+        if "content" in arguments:
+            draft = _content_draft(title, kind or "markdown", arguments["content"])
+        else:
+            name = arguments["path"]
+            path = self._workspace.resolve(name)
+            if not path.is_file() and (rows := await self._canvas.sources.collection(name)):
+                draft = Draft("collection", name, title or name, "table", rows)
+            else:
+                draft = self._file_draft(path, await asyncio.to_thread(read_bytes, path), title, kind)
+        return await self._put(draft, call)
+
+    def on_event(self, event: Event) -> None:
+        if isinstance(event, FileChanged):
+            self._session.chore(self._show_written(event.path, current_call.get(None)))
+
+    async def _show_written(self, path: Path, call: Call | None) -> None:
+        name = self._workspace.name(path)
+        known = self._canvas.store.named("file", name)
+        if not path.exists():
+            if known:
+                await self._canvas.close(known.card.id)
+            return
+        try:
+            content = await asyncio.to_thread(self._canvas.sources.file, name)
+            card = known.card if known else None
+            draft = self._file_draft(path, content, card.title if card else "", card.kind if card else None)
+            if draft.kind in ("text", "code"):
+                await asyncio.to_thread(decode, content, name)
+        except ToolError:
+            return  # Protected, too large, or of no kind that can be shown.
+        result = await self._put(draft, call)
+        if result.status == "error" or result.untrusted:
+            self._session.note(result.output, untrusted=result.untrusted)
+
+    def _file_draft(self, path: Path, content: bytes, title: str, kind: Kind | None) -> Draft:
+        name = self._workspace.name(path)
+        own = kind_of_file(name, content)
+        return Draft("file", name, title or name, own if own in ("image", "pdf") else kind or own, content)
+
+    async def _put(self, draft: Draft, call: Call | None) -> Result:
+        background = call is not None and not call.caller.in_conversation
+        rendering, live = await self._canvas.put(draft, background=background)
+        if rendering.problem:
+            return Result(f"{draft.title} could not be shown. {rendering.problem}", "error")
+        problems, tools, said = list(rendering.blocked), "", False
+        if live and draft.kind in ("html", "image", "pdf"):
+            live.awaited = True
+            try:
+                await live.loading()
+            finally:
+                live.awaited = False
+            problems += live.problems
+            said = bool(live.problems or live.offers)
+            # Only the model would use a page's tools, so nobody else's call raises the question.
+            if call and call.caller.kind == "model":
+                tools = await self._page_tools.admit(live, call)
+        where = "is on the canvas" if self._canvas.has_window else "is stored for the canvas"
+        summary = f"{draft.title} {where}, with problems:" if problems else f"{draft.title} {where}."
+        return Result(
+            "\n".join(filter(None, [summary, *problems, *rendering.notes, tools])),
+            "error" if problems else "ok",
+            label=f"Showed {draft.title}",
+            spoken=f"Here is {draft.title}.",
+            untrusted=said,
+        )
+
+
+def _content_draft(title: str, kind: Kind, text: str) -> Draft:
+    if kind in ("image", "pdf"):
+        raise ToolError(f"To show {'an image' if kind == 'image' else 'a PDF'}, give the path of its file.")
+    content = text.encode(errors="replace")
+    if len(content) > MAX_FILE_BYTES:
+        raise ToolError(f"The content is over the limit of {MAX_FILE_BYTES // 1_000_000} MB.")
+    if not title:
+        first_line = text.strip().partition("\n")[0].strip("#* ")[:40] if kind in ("markdown", "text") else ""
+        title = first_line or (
+            "Drawing" if kind == "svg" else "Page" if kind == "html" else kind.capitalize()
+        )
+    return Draft("content", f"{kind}:{title.casefold()}", title, kind, content)

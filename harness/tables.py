@@ -1,0 +1,243 @@
+"""The one reader of CSV, TSV and JSON tables, as people and spreadsheets save them."""
+
+import csv
+import io
+import json
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any, Literal
+
+from .cells import Cell, Mark, Reading, is_missing, is_number, number_marks, read_dates, read_numbers
+from .textfile import MAX_FILE_BYTES, decode
+from .tool import ToolError
+
+MAX_COLUMNS = 1000
+MAX_CELLS = 10_000_000
+
+_DELIMITERS = "\t;|,"
+_NO_DELIMITER = "\0"
+_SAMPLED_ROWS = 60
+_TOTAL = re.compile(r"(?:grand )?(?:totals?|totale|totaal|sum|summe|gesamt):?", re.IGNORECASE)
+
+Row = list[str]
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    type: Literal["number", "date", "text"]
+    unit: str = ""
+    decimals: int = 0
+
+    @property
+    def heading(self) -> str:
+        return self.name if self.unit in self.name else f"{self.name} ({self.unit})"
+
+
+@dataclass(frozen=True)
+class Table:
+    columns: tuple[Column, ...]
+    rows: Sequence[tuple[Cell, ...]]
+    notes: tuple[str, ...] = ()
+    """Whatever was left out or could be read two ways, so that nothing is guessed silently."""
+
+    def records(self) -> list[dict[str, Cell]]:
+        names = [column.name for column in self.columns]
+        return [dict(zip(names, row, strict=True)) for row in self.rows]
+
+
+def read_table(data: bytes, name: str) -> Table:
+    """Raises `ToolError` for what is not a table."""
+    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        raise ToolError(f"{name} is a spreadsheet workbook. Save it as CSV first.")
+    text = unicodedata.normalize("NFC", decode(data, name).text).lstrip("\ufeff").rstrip("\x1a")
+    if not text.strip():
+        raise ToolError(f"{name} is empty.")
+    if re.match(r'\s*(?:\[\s*[\[{\]]|\{\s*")', text):
+        header, rows = _json_rows(text, name)
+        return _typed(header, rows, name, ".", [])
+    delimiter, rows = _delimited_rows(text, name)
+    header, rows, notes = _frame(rows)
+    return _typed(header, rows, name, "," if delimiter == ";" else ".", notes)
+
+
+def _json_rows(text: str, name: str) -> tuple[Row, list[Row]]:
+    try:
+        try:
+            value = json.loads(text)
+        except json.JSONDecodeError as error:
+            if error.msg != "Extra data":
+                raise
+            value = [json.loads(line) for line in text.split("\n") if line.strip()]
+    except (ValueError, RecursionError) as error:
+        raise ToolError(f"{name} is not valid JSON: {error}.") from error
+    if isinstance(value, dict):
+        value = _json_records(value)
+    if value and all(isinstance(record, dict) for record in value):
+        header = list(dict.fromkeys(key for record in value for key in record))
+        _check_size(len(header), len(value), name)
+        return header, [[_json_text(record.get(key)) for key in header] for record in value]
+    if value and all(isinstance(row, list) for row in value):
+        header, *rows = ([_json_text(cell) for cell in row] for row in value)
+        return header, rows
+    raise ToolError(f'{name} is not a table. In JSON, that is a list of records: [{{"a": 1}}, {{"a": 2}}].')
+
+
+def _json_records(value: dict[str, Any]) -> list[Any]:
+    """Records inside a wrapper, columns with rows, or one list for each column."""
+    lists = [item for item in value.values() if isinstance(item, list) and item]
+    nested = [item for item in lists if isinstance(item[0], dict | list)]
+    if len(nested) == 1:
+        named = len(lists) == 2 and isinstance(nested[0][0], list)
+        return [*(item for item in lists if named and item is not nested[0]), *nested[0]]
+    if len(lists) == len(value) and len(set(map(len, lists))) == 1:
+        return [list(value), *map(list, zip(*lists, strict=True))]
+    return [value]
+
+
+def _json_text(value: object) -> str:
+    if isinstance(value, str):
+        return value.strip()
+    return "" if value is None else json.dumps(value, ensure_ascii=False)
+
+
+def _delimited_rows(text: str, name: str) -> tuple[str, list[Row]]:
+    csv.field_size_limit(MAX_FILE_BYTES)
+    if declared := re.match(r'"?sep=(.)"?\n', text, re.IGNORECASE):
+        delimiter, text = declared[1], text[declared.end() :]
+    else:
+        delimiter = _delimiter(text[:200_000])
+    rows = list(_split(text, delimiter))
+    if not rows:
+        raise ToolError(f"{name} is empty.")
+    if text.count('"') % 2 and "\n" in rows[-1][-1]:
+        raise ToolError(f"{name} has a quotation mark that is never closed, in row {len(rows)}.")
+    if delimiter == "|":
+        rows = [row for row in rows if not all(re.fullmatch(r":?-{2,}:?|", cell) for cell in row)]
+    return delimiter, rows
+
+
+def _split(text: str, delimiter: str) -> Iterator[Row]:
+    for row in csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True):
+        cells = [cell.strip() for cell in row]
+        if any(cells):
+            yield cells
+
+
+def _delimiter(text: str) -> str:
+    """The one that splits the most rows alike."""
+    lines = [row[0] for row in islice(_split(text, _NO_DELIMITER), _SAMPLED_ROWS)]
+    if len(lines) > 1 and not re.search("[,;\t|]", lines[0]) and number_marks(lines[1:]):
+        return _NO_DELIMITER  # One column, whose commas belong to its numbers.
+
+    def agreement(delimiter: str) -> int:
+        widths = Counter(len(row) for row in islice(_split(text, delimiter), _SAMPLED_ROWS))
+        alone = widths.pop(1, 0)
+        return max(widths.values(), default=0) if alone <= 2 * widths.total() else 0
+
+    best = max(_DELIMITERS, key=agreement)
+    return best if agreement(best) else _NO_DELIMITER
+
+
+def _filled(row: Row) -> int:
+    return len(row) - row.count("")
+
+
+def _frame(rows: list[Row]) -> tuple[Row, list[Row], list[str]]:
+    """The header and the body, without the titles above them and the totals and remarks below."""
+    counts = Counter(filled for filled in map(_filled, rows[:_SAMPLED_ROWS]) if filled > 1)
+    usual = max(counts, key=lambda filled: (counts[filled], filled), default=1)
+    start = next((index for index in range(len(rows)) if _is_header(rows, index, usual)), 0)
+    header = rows[start]
+    if all(map(is_number, filter(None, header))):
+        return [], rows[start:], []
+    body = [row for row in rows[start + 1 :] if row != header]
+    end = len(body)
+    while end and usual > 2 and _filled(body[end - 1]) == 1 and _is_remark(body[end - 1], len(header)):
+        end -= 1
+    if end > 1 and _TOTAL.fullmatch(next(filter(None, body[end - 1]))):
+        end -= 1
+    notes = [f"Not counted as data: {' · '.join(filter(None, row))[:200]}" for row in body[end:][:3]]
+    return header, body[:end], notes
+
+
+def _is_header(rows: list[Row], index: int, usual: int) -> bool:
+    row = rows[index]
+    if row[0].startswith("# ") and len(row) != len(rows[-1]):
+        return False
+    if _filled(row) >= usual:
+        return True
+    # A header may leave a column unnamed, unless a better one follows.
+    following = rows[index + 1] if index + 1 < len(rows) else []
+    better = _filled(following) >= usual and not any(map(is_number, following))
+    unnamed = len(row) >= usual and _filled(row) * 2 > usual and not any(map(is_number, row))
+    return (unnamed and not better) or (not row[0] and _filled(row) == usual - 1 and not better)
+
+
+def _is_remark(row: Row, width: int) -> bool:
+    return len(row) < width or row[0].count(" ") > 2 or ":" in row[0]
+
+
+def _check_size(width: int, length: int, name: str) -> None:
+    if width > MAX_COLUMNS or width * length > MAX_CELLS:
+        raise ToolError(f"{name} is over the limit of {MAX_COLUMNS:,} columns or {MAX_CELLS:,} cells.")
+
+
+def _typed(header: Row, rows: list[Row], name: str, usual_mark: Mark, notes: list[str]) -> Table:
+    width = max(len(header), max(map(len, rows), default=0))
+    _check_size(width, len(rows), name)
+    if header and (long := next((row for row in rows if any(row[len(header) :])), None)):
+        notes.append(f"Row {rows.index(long) + 1} has more cells than the header. Is a separator unquoted?")
+    for row in (header, *rows):
+        row += [""] * (width - len(row))
+    # Not zip(*rows), which holds the interpreter for as long as it takes and would stall the window.
+    found = [(title, [row[index] for row in rows]) for index, title in enumerate(header)]
+    found = [(title, texts) for title, texts in found if title or any(texts)]
+    if not found:
+        raise ToolError(f"{name} has no columns.")
+    distinct = [{text for text in set(texts) if not is_missing(text)} for _, texts in found]
+    marks = [number_marks(texts) if texts else set() for texts in distinct]
+    certain = {mark for possible in marks if len(possible) == 1 for mark in possible}
+    columns, cells = [], []
+    for title, (_, texts), present, possible in zip(_names(found), found, distinct, marks, strict=True):
+        mark = next(iter(possible if len(possible) == 1 else certain if len(certain) == 1 else [usual_mark]))
+        reading = read_numbers(present, mark) if possible else _read_other(present)
+        if len(possible) == 2 and len(certain) != 1 and (text := _two_way(present, mark, usual_mark)):
+            notes.append(f"In {title}, {text} is read as {reading.values.get(text, text)}.")
+        if reading.doubt:
+            notes.append(f"{title} {reading.doubt}.")
+        columns.append(Column(title, reading.type, reading.unit, reading.decimals))
+        cells.append([text or None if reading.type == "text" else reading.values.get(text) for text in texts])
+    return Table(tuple(columns), [row for row in zip(*cells, strict=True)], tuple(notes))  # noqa: C416 (likewise)
+
+
+def _two_way(texts: set[str], mark: Mark, usual_mark: Mark) -> str:
+    """A number such as 1,234 whose reading rests on a guess."""
+    signs = ",." if "," in (mark, usual_mark) else ","
+    return min((text for text in texts if any(sign in text for sign in signs)), default="")
+
+
+def _read_other(texts: set[str]) -> Reading:
+    reading = read_dates(texts) if texts else Reading()
+    if reading.type == "text" and not reading.doubt:
+        sample = list(islice(texts, 1000))
+        odd = sorted(text for text in sample if not is_number(text))
+        if odd and len(odd) * 3 < len(sample):
+            return Reading(doubt=f"is read as text, because {odd[0][:40]!r} is not a number")
+    return reading
+
+
+def _names(columns: list[tuple[str, Row]]) -> list[str]:
+    names: dict[str, str] = {}
+    for number, (title, _) in enumerate(columns, 1):
+        name = base = " ".join(title.split()) or f"column {number}"
+        copies = 1
+        while name.casefold() in names:
+            copies += 1
+            name = f"{base} {copies}"
+        names[name.casefold()] = name
+    return list(names.values())
