@@ -1,5 +1,6 @@
 """The app's chat model: whichever provider the settings name."""
 
+import contextlib
 from collections.abc import AsyncGenerator, Callable
 
 from ..models.chat.presets import PRESETS
@@ -8,6 +9,7 @@ from ..models.chat.servers import connect
 from ..models.messages import ChatRequest, Message, ModelError, TextDelta, Waiting
 from ..models.weights import OnProgress, Weights
 from .embedded import Embedded
+from .errors import Failure
 from .settings import ModelSettings
 
 
@@ -20,7 +22,7 @@ class Chat:
     def __init__(
         self,
         settings: ModelSettings,
-        key: str,
+        key: Callable[[], str],
         weights: Weights,
         *,
         notice: Callable[[str, str], None],
@@ -30,7 +32,9 @@ class Chat:
         self._notice = notice
         self._model: ServedModel | Embedded
         if settings.provider in PRESETS:
-            self._model = connect(settings.provider, settings.url, settings.name, key, settings.window)
+            self._model = connect(
+                settings.provider, settings.url, settings.name, lambda: _read_key(key), settings.window
+            )
         else:
             self._model = Embedded(settings.name, settings.window, weights, notice, progress)
 
@@ -57,6 +61,12 @@ class Chat:
             if error.code != "closed":
                 self._notice(error.code, str(error))
 
+    async def measure(self) -> None:
+        """Make `window` true before a request is fitted to it. A failure is left for `stream` to report."""
+        if isinstance(self._model, ServedModel):
+            with contextlib.suppress(ModelError):
+                await self._model.warm()
+
     def stream(self, request: ChatRequest) -> AsyncGenerator[TextDelta | Waiting | Message, None]:
         return self._model.stream(request)
 
@@ -66,3 +76,10 @@ class Chat:
 
     async def close(self) -> None:
         await self._model.aclose()
+
+
+def _read_key(key: Callable[[], str]) -> str:
+    try:
+        return key()
+    except Failure as error:
+        raise ModelError("auth", str(error)) from error

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, cast
 from ..messages import ChatRequest, Message
 from .presets import ANTHROPIC
 from .reply import Draft, Reply
-from .served import ServedModel
+from .served import Key, ServedModel
 
 if TYPE_CHECKING:
     import httpx2
@@ -20,7 +20,7 @@ _CACHED = {"cache_control": {"type": "ephemeral"}}
 class Anthropic(ServedModel):
     _MODELS_PAGE = "/v1/models?limit=1000"
 
-    def __init__(self, url: str, name: str = "", key: str = "", window: int = 0) -> None:
+    def __init__(self, url: str, name: str = "", key: Key = "", window: int = 0) -> None:
         super().__init__(url, name, key, window, ANTHROPIC)
         self.url = self.url.removesuffix("/v1")
         self._reply_tokens = MAX_REPLY_TOKENS

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, cast
 from ..messages import ChatRequest, Message, ModelError, TextDelta, Waiting
 from .openai_format import CompletionReply, encode_messages, encode_tool
 from .presets import CUSTOM, OLLAMA, Preset
-from .served import ServedModel
+from .served import Key, ServedModel
 
 if TYPE_CHECKING:
     import httpx2
@@ -20,7 +20,7 @@ class OpenAICompatible(ServedModel):
         self,
         url: str,
         name: str = "",
-        key: str = "",
+        key: Key = "",
         window: int = 0,
         *,
         preset: Preset = CUSTOM,

@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import json
 from abc import ABC, abstractmethod
-from collections.abc import AsyncGenerator, Iterator
+from collections.abc import AsyncGenerator, Callable, Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
@@ -26,16 +26,20 @@ _NOT_FOR_CHAT = ("embed", "rerank", "whisper", "tts", "dall-e", "moderation")
 _HEADERS = {"host", "accept", "accept-encoding", "content-type", "content-length", "user-agent"}
 _HEADERS |= {"anthropic-version"}
 
+Key = str | Callable[[], str]
+"""A function is called on a worker thread, as a keyring may wait to be unlocked."""
+
 
 class ServedModel(ABC):
     """A `ChatModel`. An empty `name` takes the server's first model, and `window` 0 asks the server."""
 
     _MODELS_PAGE = "/models"
 
-    def __init__(self, url: str, name: str, key: str, window: int, preset: Preset) -> None:
+    def __init__(self, url: str, name: str, key: Key, window: int, preset: Preset) -> None:
         self.url = url.strip().rstrip("/")
         self.name = self._wanted = name
-        self._key = key.strip()
+        self._key_source = key
+        self._key = ""
         self._preset = preset
         self._window = window
         self._http: httpx2.AsyncClient | None = None
@@ -111,6 +115,7 @@ class ServedModel(ABC):
         import httpx2
 
         _host(self.url)
+        self._key = (self._key_source() if callable(self._key_source) else self._key_source).strip()
         if not (self._key.isascii() and self._key.isprintable()):
             raise ModelError("auth", "The key holds characters that no key has. Paste it again in Settings.")
         if self._preset.hosted and not self._key:

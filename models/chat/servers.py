@@ -10,7 +10,7 @@ from ..messages import ChatRequest, Message, ModelError, ToolSpec
 from .anthropic_messages import Anthropic
 from .openai_compatible import OpenAICompatible
 from .presets import ANTHROPIC, LOCAL, PRESETS
-from .served import ServedModel
+from .served import Key, ServedModel
 
 ADDRESSES_VARIABLE = "VOICEBOX_LOCAL_SERVERS"
 _TRIAL = ChatRequest(
@@ -28,7 +28,7 @@ class LocalServer:
     models: tuple[str, ...]
 
 
-def connect(provider: str, url: str = "", name: str = "", key: str = "", window: int = 0) -> ServedModel:
+def connect(provider: str, url: str = "", name: str = "", key: Key = "", window: int = 0) -> ServedModel:
     """The model for a preset. Nothing is imported or sent until it is used."""
     preset = PRESETS[provider]
     if preset is ANTHROPIC:

@@ -17,6 +17,7 @@ from tests.support.session import Bench
 from tests.support.waiting import eventually
 from voicebox_desktop.app.chat import Chat
 from voicebox_desktop.app.embedded import PREFIX_FOLDER
+from voicebox_desktop.app.errors import Failure
 from voicebox_desktop.app.settings import ModelSettings
 from voicebox_desktop.models.embedded import catalogue, server
 from voicebox_desktop.models.messages import ChatRequest, Message, ModelError, ToolSpec, Waiting
@@ -46,7 +47,7 @@ def running(tmp_path):
     """Opens a `Chat` that records its `notices` (codes) and `reports` of progress."""
 
     @asynccontextmanager
-    async def run(hub=None, key="", **settings):
+    async def run(hub=None, key=str, **settings):
         notices, reports = [], []
         chat = Chat(
             ModelSettings(**settings),
@@ -68,14 +69,25 @@ def running(tmp_path):
 async def test_a_server_in_the_settings_is_used_once_it_works(running):
     with ModelServer(window=9000) as model:
         pages, model.pages = model.pages, {"/v1/models": {"data": []}}
-        async with running(provider="vllm", url=model.url, key="ours") as chat:
+        async with running(provider="vllm", url=model.url, key=lambda: "ours") as chat:
             await chat.warm(PREFIX)
             assert (chat.notices, chat.label) == (["not_found"], "vLLM")
             model.pages = pages
+            await chat.measure()
+            assert (chat.label, chat.window, chat.weak) == ("scripted", 9000, False)
             model.say("Hi.")
             assert (await answer(chat)).text == "Hi."
-            assert (chat.label, chat.window, chat.weak) == ("scripted", 9000, False)
         assert model.headers[-1]["authorization"] == "Bearer ours"
+
+
+async def test_a_key_that_cannot_be_read_is_reported_by_the_request(running):
+    def locked():
+        raise Failure("The keyring is locked.")
+
+    with ModelServer() as model:
+        async with running(provider="custom", url=model.url, key=locked) as chat:
+            await chat.measure()
+            assert str(await failure(chat)) == "The keyring is locked."
 
 
 async def test_the_embedded_model_starts_on_demand_and_survives_an_abort_and_its_own_death(running, tiny):
