@@ -109,6 +109,7 @@ class AgentSettings:
     silence_limit: Annotated[float, between(0.1, WEEK)] = 300
     output_limit: Annotated[int, between(1, 10**10)] = 10_000_000
     pass_env: tuple[str, ...] = ()
+    provider_before: Provider = "embedded"  # what leaving direct mode goes back to
 
 
 @dataclass(frozen=True)

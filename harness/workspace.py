@@ -34,15 +34,19 @@ class Workspace:
         self.root = root.resolve()
         self._private = [path.resolve() for path in private]
 
-    def resolve(self, name: str) -> Path:
-        """The real path of a name. Raises `ToolError` unless it lies in the workspace."""
+    def real_path(self, name: str) -> Path:
+        """Where a name leads, in the workspace or not."""
         try:
-            path = (self.root / os.path.expanduser(name)).resolve()  # noqa: PTH111 (pathlib's raises for "~draft")
+            return (self.root / os.path.expanduser(name)).resolve()  # noqa: PTH111 (pathlib's raises for "~draft")
         except (OSError, ValueError, RuntimeError) as error:
             raise ToolError(f"{name!r} is not a usable path.") from error
+
+    def resolve(self, name: str) -> Path:
+        """The real path of a name. Raises `ToolError` unless it lies in the workspace."""
+        path = self.real_path(name)
         if not path.is_relative_to(self.root):
             raise ToolError(f"{name} is outside the workspace. Use a path inside it.")
-        if self._is_private(path):
+        if self.is_private(path):
             raise ToolError(f"{name} belongs to Voicebox itself and is out of reach.")
         return path
 
@@ -68,7 +72,7 @@ class Workspace:
         return [Need("protected", f"{verb} the protected file {name}", f"{verb} {name}", warning=warning)]
 
     def children(self, folder: Path) -> list[Path]:
-        return [path for path in folder.iterdir() if not self._is_private(path)]
+        return [path for path in folder.iterdir() if not self.is_private(path)]
 
     def walk(self, folder: Path | None = None) -> Iterator[Path]:
         """The visible files, shallowest first, without following links out."""
@@ -80,7 +84,7 @@ class Workspace:
                 continue
             for entry in entries:
                 path = Path(entry.path)
-                if entry.name.startswith(".") or entry.name in _UNWALKED or self._is_private(path):
+                if entry.name.startswith(".") or entry.name in _UNWALKED or self.is_private(path):
                     continue
                 if (seen := seen + 1) > MAX_WALKED_FILES:
                     return
@@ -107,7 +111,7 @@ class Workspace:
                 return top[0] if len(top) == 1 else None
         return None
 
-    def _is_private(self, path: Path) -> bool:
+    def is_private(self, path: Path) -> bool:
         # Folded, for file systems that ignore case; by prefix, for a database's side files.
         folded = str(path).casefold()
         for private in self._private:

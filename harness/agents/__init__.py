@@ -1,0 +1,1 @@
+"""The coding agents that are installed: finding them, and handing work to them."""

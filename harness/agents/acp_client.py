@@ -1,0 +1,135 @@
+"""Our side of ACP: what an agent reports to us and asks of us."""
+
+import asyncio
+import re
+from typing import Any
+from uuid import uuid4
+
+from acp import RequestError, schema
+
+from ..textfile import read_text
+from ..tool import ToolError
+from ..tools.editing import replace_file
+from .events import PlanItem, StepState
+from .pi import asked_action
+from .progress import Action, Edit
+from .worker import Assignment, first_of
+
+_STATES: dict[str, StepState] = {
+    "pending": "pending",
+    "in_progress": "running",
+    "completed": "done",
+    "failed": "failed",
+}
+_NO_SUCH_FILE = -32002
+_REFUSED = -32603
+
+ToolCallReport = schema.ToolCallStart | schema.ToolCallProgress | schema.ToolCallUpdate
+
+
+class Client:
+    def __init__(self, assignment: Assignment) -> None:
+        self._assignment = assignment
+        self._progress = assignment.progress
+        self.greeting = ""
+        """What the adapter will say of itself, as if the agent had."""
+        self.idle = asyncio.Event()
+        """Set between turns and once a turn is cancelled: no words are taken and no question stays open."""
+        self.idle.set()
+
+    async def session_update(self, session_id: str, update: Any, **_: Any) -> None:
+        # Updates are handled concurrently, so an await in here would reorder them.
+        if self.idle.is_set():
+            return
+        match update:
+            case schema.AgentMessageChunk(content=schema.TextContentBlock(text=text)):
+                if not self._is_notice(text, update.field_meta or {}):
+                    self._progress.say(text)
+            case schema.AgentPlanUpdate(entries=entries):
+                self._progress.set_plan(tuple(PlanItem(e.content, _STATES[e.status]) for e in entries))
+            case schema.ToolCallStart() | schema.ToolCallProgress():
+                action = self._merge(update)
+                if update.status and action.state != "refused":
+                    action.state = _STATES[update.status]
+                self._progress.report(action)
+
+    async def request_permission(
+        self,
+        options: list[schema.PermissionOption],
+        session_id: str,
+        tool_call: schema.ToolCallUpdate,
+        **_: Any,
+    ) -> schema.RequestPermissionResponse:
+        cancelled = schema.RequestPermissionResponse(outcome=schema.DeniedOutcome(outcome="cancelled"))
+        if self.idle.is_set():
+            return cancelled
+        is_pi = self._assignment.agent.id == "pi"
+        action = (is_pi and asked_action(self._progress, tool_call.raw_input)) or self._merge(tool_call)
+        action.state = "pending"
+        self._progress.report(action)
+        deciding = asyncio.create_task(self._assignment.permits.permit(action))
+        await first_of(deciding, asyncio.create_task(self.idle.wait()))
+        if deciding.cancelled():
+            return cancelled
+        # Never its "always": that would outlast the job, and keep later requests from the gate.
+        wanted = "allow_once" if deciding.result() else "reject_once"
+        option = next((option for option in options if option.kind == wanted), None)
+        action.state = "running" if option and deciding.result() else "refused"
+        self._progress.report(action)
+        if option is None:
+            return cancelled
+        return schema.RequestPermissionResponse(
+            outcome=schema.AllowedOutcome(outcome="selected", option_id=option.option_id)
+        )
+
+    # We offer no file methods, but some agents call them all the same.
+
+    async def read_text_file(
+        self, path: str, session_id: str, limit: int | None = None, line: int | None = None, **_: Any
+    ) -> schema.ReadTextFileResponse:
+        try:
+            file = await self._assignment.permits.permit_file(Action(uuid4().hex, kind="read", paths=[path]))
+            if not file.exists():
+                raise RequestError(_NO_SUCH_FILE, "Resource not found")
+            text = (await asyncio.to_thread(read_text, file)).raw
+        except (ToolError, OSError) as error:
+            raise RequestError(_REFUSED, str(error)) from error
+        lines = text.splitlines(keepends=True)[max((line or 1) - 1, 0) :]
+        return schema.ReadTextFileResponse(content="".join(lines[:limit]))
+
+    async def write_text_file(
+        self, content: str, path: str, session_id: str, **_: Any
+    ) -> schema.WriteTextFileResponse:
+        action = Action(uuid4().hex, kind="edit", paths=[path], arguments={"path": path, "content": content})
+        try:
+            file = await self._assignment.permits.permit_file(action)
+            await replace_file(self._assignment.session, file, content.encode(errors="replace"))
+        except (ToolError, OSError) as error:
+            raise RequestError(_REFUSED, str(error)) from error
+        return schema.WriteTextFileResponse()
+
+    def _is_notice(self, text: str, meta: dict[str, Any]) -> bool:
+        notices = self._assignment.agent.notices
+        return (
+            text == self.greeting
+            or "piAcp" in meta
+            or bool(notices and re.fullmatch(notices, text.strip(), re.DOTALL))
+        )
+
+    def _merge(self, report: ToolCallReport) -> Action:
+        """A report holds only what is new, so a question may come with nothing but the call's id."""
+        action = self._progress.action(report.tool_call_id)
+        action.title = report.title or action.title
+        action.kind = report.kind or action.kind
+        action.paths = [location.path for location in report.locations or ()] or action.paths
+        diffs = [item for item in report.content or () if isinstance(item, schema.FileEditToolCallContent)]
+        action.edits = list(map(_edit, diffs)) or action.edits
+        if isinstance(report.raw_input, dict):
+            action.arguments = {**action.arguments, **report.raw_input}
+        return action
+
+
+def _edit(diff: schema.FileEditToolCallContent) -> Edit:
+    # ACP has no word for a deletion inside an edit. Adapters send no new text, and some add a kind.
+    deletes = (diff.field_meta or {}).get("kind") == "delete"
+    return Edit(diff.path, diff.old_text, None if deletes else diff.new_text)

@@ -1,0 +1,83 @@
+"""The jobs of one open project."""
+
+from contextlib import suppress
+
+from ..events import ConversationOpened, Event, TurnStarted
+from ..session import Session
+from ..store.database import StoreError
+from . import wording
+from .crew import Crew
+from .events import JobCard, JobChanged
+from .job import Job
+from .known import Agent, AgentError
+from .store import JobStore
+
+MAX_RUNNING = 8
+
+
+class Jobs:
+    def __init__(self, crew: Crew, session: Session) -> None:
+        self._crew = crew
+        self._session = session
+        self._store = JobStore(session.db)
+        session.listeners.append(self._on_event)
+        session.resources.push_async_callback(self._interrupt)
+
+    @property
+    def running(self) -> list[Job]:
+        """This project's jobs that have not ended, oldest first."""
+        return [job for job in self._crew.jobs.values() if job.session is self._session]
+
+    def start(self, agent: Agent, task: str, conversation: int, background: str = "") -> JobCard:
+        if len(self._crew.jobs) >= MAX_RUNNING:
+            raise AgentError(
+                "busy", f"{MAX_RUNNING} jobs are running already. Cancel one, or wait for one to end."
+            )
+        card = self._store.add(conversation, agent, task)
+        return Job(self._crew, self._session, card, background + task, self._job_ended).card
+
+    def cards(self, conversation: int) -> list[JobCard]:
+        """The conversation's recent jobs, then all running ones: the one most likely meant comes last."""
+        stored = [card for card in self._store.recent(conversation) if card.id not in self._crew.jobs]
+        return [*stored, *(job.card for job in self._crew.jobs.values())]
+
+    async def wait(self) -> None:
+        while running := self.running:
+            await running[0].ended()
+
+    async def cancel_newest(self) -> str | None:
+        """Cancel the newest job of any project, and say which it was. None if there is none."""
+        return await cancel(next(reversed(self._crew.jobs.values()))) if self._crew.jobs else None
+
+    async def _interrupt(self) -> None:
+        for job in self.running:
+            job.stop("interrupted")
+        await self.wait()
+
+    def _on_event(self, event: Event) -> None:
+        if isinstance(event, ConversationOpened):
+            for card in self.cards(event.conversation):
+                # No news would ever come of a job that another Voicebox is running.
+                if card.conversation == event.conversation and (card.ended or card.id in self._crew.jobs):
+                    self._session.emit(JobChanged(card))
+        elif isinstance(event, TurnStarted):
+            self._tell_model()
+
+    def _job_ended(self) -> None:
+        if self._session.busy:
+            self._tell_model()
+
+    def _tell_model(self) -> None:
+        with suppress(StoreError):  # They stay untold until the next turn.
+            for card in self._store.take_untold(self._session.conversation):
+                self._session.note(wording.report(card), untrusted=True)
+
+
+async def cancel(job: Job) -> str:
+    job.stop("cancelled")
+    await job.ended()
+    card = job.card
+    if card.state != "cancelled":
+        return f"{card.name} had already ended."
+    changed = f" {wording.changed_files(card.files)}" if card.files else ""
+    return f"I cancelled {card.name}'s job, “{wording.short_task(card)}”.{changed}"

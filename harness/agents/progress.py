@@ -1,0 +1,101 @@
+"""What an agent has planned, done and said so far."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..text import shorten
+from ..workspace import Workspace
+from .changes import describe_edit
+from .events import PlanItem, Step, StepState
+
+MAX_TITLE = 200
+MAX_STEP_DIFF = 10_000
+
+
+@dataclass(frozen=True)
+class Edit:
+    path: str
+    old: str | None
+    new: str | None
+    """None deletes the file."""
+
+
+@dataclass
+class Action:
+    """One tool call of the agent's, put together from all that it has reported about it."""
+
+    id: str
+    title: str = ""
+    kind: str = "other"
+    state: StepState = "pending"
+    paths: list[str] = field(default_factory=list)
+    edits: list[Edit] = field(default_factory=list)
+    arguments: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Prose:
+    text: str
+
+
+News = Prose | Step | tuple[PlanItem, ...]
+
+
+class Progress:
+    def __init__(self, workspace: Workspace, tell: Callable[[News], None]) -> None:
+        self._workspace = workspace
+        self._tell = tell
+        self._actions: dict[str, Action] = {}
+        self._diffs: dict[Edit, str] = {}
+        self._acted_since_words = False
+        self.plan: tuple[PlanItem, ...] = ()
+        self.steps: dict[str, Step] = {}
+        self.words = ""
+        """Its latest stretch of prose, which at the end is its summary."""
+        self.empty = True
+        """Nothing was said or done in this turn."""
+        self.cut_a_command = False
+
+    def begin_turn(self) -> None:
+        self.words, self.empty, self.cut_a_command = "", True, False
+
+    def say(self, text: str) -> None:
+        if self._acted_since_words:
+            if not text.strip():
+                return
+            if self.words:
+                self._tell(Prose("\n\n"))
+            self.words, self._acted_since_words = "", False
+        self.words += text
+        self.empty &= not text.strip()
+        self._tell(Prose(text))
+
+    def set_plan(self, plan: tuple[PlanItem, ...]) -> None:
+        self.plan = plan
+        self._tell(plan)
+
+    def action(self, id: str) -> Action:
+        if id not in self._actions:
+            self._actions[id] = Action(id)
+            self._acted_since_words, self.empty = True, False
+        return self._actions[id]
+
+    def report(self, action: Action) -> None:
+        for edit in action.edits:
+            if edit not in self._diffs:
+                self._diffs[edit] = describe_edit(self._workspace, edit.path, edit.old, edit.new)
+        diff = shorten("".join(self._diffs[edit] for edit in action.edits), MAX_STEP_DIFF)
+        title = " ".join(action.title.replace(f"{self._workspace.root}/", "").split()) or "Use a tool"
+        step = Step(action.id, title[:MAX_TITLE], action.state, diff)
+        if self.steps.get(action.id) != step:
+            self.steps[action.id] = step
+            self._tell(step)
+
+    def stop_unfinished(self) -> None:
+        """Before cancelling, since some agents go on to report a cancelled command as completed."""
+        for action in self._actions.values():
+            if action.state in ("pending", "running"):
+                self.cut_a_command |= (action.kind, action.state) == ("execute", "running")
+                action.state = "stopped"
+                self.report(action)
