@@ -103,7 +103,9 @@ class Clauses:
                 return word.end(), False
             if _closes(word.group(), _COMMAS) and (count >= size.comma or not word.group()[-1].isascii()):
                 return word.end(), False
-            if count >= size.joint and _may_breathe(words[count - 1 :], anywhere=count >= size.space):
+            # After "the design" may come "team".
+            anywhere = count >= size.space and words[count - 2].group() not in ("a", "an", "the")
+            if count >= size.joint and _may_breathe(words[count - 1 :], anywhere=anywhere):
                 return word.end(), True
         if whole:
             return (min(end + 1, len(text)), False) if start < len(text) else None

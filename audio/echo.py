@@ -7,13 +7,15 @@ from typing import Protocol
 import numpy as np
 
 from .events import AudioNotice
-from .samples import FRAME, RATE, Resampler, Samples, frames_in, silence
+from .samples import FRAME, RATE, Resampler, Samples, frames_in, loudness, silence
 
 LONGEST_LEAD = RATE // 4  # of played sound over heard sound; more means that the microphone lost some
 LONGEST_DELAY = frames_in(1.0)
 LONGEST_COMPARED = frames_in(2.0)
 LIKENESS = 0.4
 LEAKS_ALLOWED = 2
+LEARNING = frames_in(1.5)  # of played sound; the canceller lets a burst through as it finds the delay
+RESIDUE, RESIDUE_WHILE_LEARNING = 0.25, 0.5  # the loudest that it leaves, on the meter's scale
 
 
 class Canceller(Protocol):
@@ -36,6 +38,8 @@ class Echo:
             [silence(FRAME)] * LONGEST_DELAY, LONGEST_COMPARED + LONGEST_DELAY
         )
         self._heard: deque[Samples] = deque(maxlen=LONGEST_COMPARED)
+        self._silent = self._starved = 0  # frames since anything was played, and since any block came
+        self._learned = 0
         self._leaks = 0
         self.half_duplex = False
 
@@ -49,7 +53,7 @@ class Echo:
             return
         if self._canceller is None:
             try:
-                self._canceller = load_canceller()
+                self._canceller, self._learned = load_canceller(), 0
             except (ImportError, OSError):
                 self._give_up()
         if rate != self._resample.source:
@@ -63,11 +67,22 @@ class Echo:
             return frame
         far = silence(FRAME)
         if len(self._ahead) >= FRAME:
-            far, self._ahead = self._ahead[:FRAME], self._ahead[FRAME:]
-        cleaned = self._canceller.process(frame, far)
+            far, self._ahead, self._starved = self._ahead[:FRAME], self._ahead[FRAME:], 0
+        else:
+            self._starved += 1
+        self._silent = 0 if far.any() else self._silent + 1
+        self._learned += not self._silent
+        cleaned = self._canceller.process(frame, far) if self._silent < LONGEST_DELAY else frame
+        if self._starved > LONGEST_DELAY:  # the speaker has closed, and will come back with another delay
+            self._canceller, self._starved = None, 0
         self._played.append(far)
         self._heard.append(cleaned)
         return cleaned
+
+    def rules_out(self, cleaned: Samples) -> bool:
+        """Whether a frame is too loud to be what is left of our voice."""
+        residue = RESIDUE if self._learned > LEARNING else RESIDUE_WHILE_LEARNING
+        return not self.half_duplex and loudness(cleaned) >= residue
 
     def explains(self, frames: int) -> bool:
         """Whether the last `frames`, even after cancelling, have the waveform of something just played."""

@@ -80,9 +80,7 @@ class Engine(Generic[E]):
     async def close(self) -> None:
         if self._loading:
             self._loading.cancel()
-            self._worker.retire()
-        else:
-            await self._worker.close()
+        await self._worker.close()
 
     def _loaded(self, loading: asyncio.Future[E]) -> None:
         if loading.cancelled():

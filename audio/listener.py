@@ -11,7 +11,7 @@ from .events import AudioNotice
 from .floor import User
 from .ledger import Account, Drop
 from .recognition import Recognition, Recording
-from .samples import FRAME, Samples, frames_in, loudness
+from .samples import FRAME, Samples, frames_in
 from .speaker import Speaker
 from .threads import Alarm, now
 from .utterance import MARGIN, PAUSE, Utterance
@@ -22,7 +22,6 @@ SHORTEST_TAIL = 0.14  # after the release: covers the device's delay, and a key 
 LONGEST_TAIL = 1.0
 ECHO_TAIL = 0.3  # our voice is in the air for this long after the device has taken it
 ECHO_MEMORY = 1.0
-LOUDEST_RESIDUE = 0.25  # on the meter's scale: what a working canceller leaves of our voice
 JUST_BEGUN = frames_in(1.0)
 
 
@@ -157,7 +156,7 @@ class Listener:
         speech = self.detector.is_speech(frame, expected=keyed)
         if not speech or not self._in_the_air():
             return speech
-        return self.hands_free and not self.echo.half_duplex and loudness(frame) >= LOUDEST_RESIDUE
+        return self.hands_free and self.echo.rules_out(frame)
 
     def _forget_before(self, reason: Drop) -> None:
         self._account.drop(len(self._before) * FRAME, reason)

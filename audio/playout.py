@@ -14,7 +14,7 @@ from .samples import Samples, resample
 from .speech import Clip
 from .threads import Alarm, now
 
-LINGER = 15.0
+LINGER = 30.0  # an echo canceller has to learn the delay anew whenever the stream reopens
 STALL = 1.5
 OPENING_LIMIT = 10.0
 CHECK_EVERY = 0.5
@@ -30,6 +30,7 @@ class Playout:
         self.on_progress: Callable[[], None] = lambda: None
         self.on_failure: Callable[[], None] = lambda: None
         self.paused = False
+        self.reports_silence = False  # an echo canceller needs every block, to stay in step
         self.sounded_at = -math.inf
         self.underruns = 0  # times that the device ran dry inside a clip
         self._account = account
@@ -43,7 +44,6 @@ class Playout:
         self._retries = RETRIES
         self._told_failure = False
         self._wanted_at = 0.0
-        self._kept_open = False
         account.watch(self._held)
 
     @property
@@ -57,10 +57,6 @@ class Playout:
             self._line.close()
             if self._clips:
                 self.prepare()
-
-    def keep_open(self, keep: bool) -> None:
-        """An echo canceller has to learn the delay anew whenever the stream reopens."""
-        self._kept_open = keep
 
     def prepare(self) -> None:
         """Opens the device ahead of need."""
@@ -128,7 +124,7 @@ class Playout:
                 if clip.done:
                     self._clips.popleft()
                     finished = True
-        if filled or self._kept_open:
+        if filled or self.reports_silence:
             connection.post(partial(self._took, block[:, 0].copy(), connection.rate, finished))
 
     def _took(self, block: Samples, rate: int, finished: bool) -> None:
@@ -145,7 +141,7 @@ class Playout:
         elif now() - connection.active_at > (STALL if connection.opened else OPENING_LIMIT):
             self._line.close()
             self._fail("The speaker stopped taking sound.")
-        elif self._clips or self._kept_open or now() - max(self._wanted_at, self.sounded_at) < LINGER:
+        elif self._clips or now() - max(self._wanted_at, self.sounded_at) < LINGER:
             self._watchdog.set(CHECK_EVERY)
         else:
             self._line.close()

@@ -142,7 +142,7 @@ class Voice:
         self._attention.wake_phrase = options.wake_phrase
         self._microphone.choose(options.input)
         self._playout.choose(options.output)
-        self._playout.keep_open(options.hands_free)
+        self._playout.reports_silence = options.hands_free
         self._update()
         if switched or before.keep_open:
             self._microphone.release()
@@ -163,7 +163,7 @@ class Voice:
         self._update()
 
     def set_vocabulary(self, words: Iterable[str]) -> None:
-        # The wake phrase is not added: Whisper would then hear it in scraps of room talk.
+        # The wake phrase is not added: Whisper might then hear it in scraps of room talk.
         self._recognition.vocabulary = tuple(words)
 
     def set_expecting_answer(self, expecting: bool) -> None:

@@ -57,19 +57,24 @@ def repeats(text: str, played: str) -> bool:
     return bool(heard) and shared >= ECHO_SHARE * len(heard)
 
 
+def _as_sounds(text: str) -> str:
+    """Evens out spellings such as "Voicebox" and "voice books"."""
+    return re.sub(r"(.)\1+", r"\1", "".join(words(text)).replace("x", "ks").replace("ck", "k"))
+
+
 def after_wake_phrase(text: str, phrase: str, *, any_sentence: bool = False) -> str | None:
     """What follows the wake phrase at the start, however Whisper spaced or spelled it, or None."""
     starts = [0, *(stop.end() for stop in re.finditer(r"[.!?。！？]", text) if any_sentence)]
-    wanted = "".join(words(phrase))
+    wanted = _as_sounds(phrase)
     for start in starts if wanted else ():
         found = list(_WORD.finditer(text, start))
         greeted = bool(found) and found[0].group().casefold() in _GREETINGS
         likeness, end = 0.0, 0
         for first in range(1 + greeted):
-            said = ""
             for word in found[first : first + len(words(phrase)) + 2]:
-                said += word.group().casefold()
-                if (ratio := SequenceMatcher(None, said, wanted).ratio()) > likeness:
+                said = _as_sounds(text[found[first].start() : word.end()])
+                ratio = SequenceMatcher(None, said, wanted).ratio()
+                if ratio > likeness and len(said) >= WAKE_LIKENESS * len(wanted):
                     likeness, end = ratio, word.end()
         if likeness >= WAKE_LIKENESS:
             return text[end:].lstrip(" ,.!?:;-—…，。、！？")
