@@ -212,19 +212,25 @@ async def run(
     cwd: Argument | None = None,
     env: Mapping[str, str] | None = None,
     stop_at_limit: bool = False,
+    keep_end: int = 0,
 ) -> Finished:
-    """Run a program to its end and keep the first `max_output` bytes that it prints.
+    """Run a program to its end and keep the first `max_output` bytes that it prints, and the last `keep_end`.
 
     Whatever it started is ended with it, also on a time-out or when the caller is cancelled.
     """
     child = await spawn(argv, cwd=cwd, env=env, stderr=STDOUT)
     output = bytearray()
+    left_out = 0
 
     async def collect() -> None:
+        nonlocal left_out
         assert child.process.stdout is not None
         while chunk := await child.process.stdout.read(READ_BYTES):
-            output.extend(chunk[: max_output + 1 - len(output)])
-            if stop_at_limit and len(output) > max_output:
+            output.extend(chunk)
+            excess = max(len(output) - max_output - keep_end, 0)
+            del output[max_output : max_output + excess]
+            left_out += excess
+            if stop_at_limit and left_out:
                 child._start_ending(grace=0)
 
     collecting = asyncio.create_task(collect())
@@ -237,5 +243,6 @@ async def run(
     finally:
         await child.end()
         await collecting
-    text = output[:max_output].decode(errors="replace")
-    return Finished(await child.exited(), text, timed_out, truncated=len(output) > max_output)
+    if left_out and keep_end:
+        output[max_output:max_output] = f"\n[… {left_out} bytes left out …]\n".encode()
+    return Finished(await child.exited(), output.decode(errors="replace"), timed_out, truncated=left_out > 0)

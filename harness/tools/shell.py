@@ -1,0 +1,74 @@
+"""Running commands in the workspace."""
+
+import re
+import shutil
+import sys
+from collections.abc import Sequence
+from functools import partial
+
+from .. import process
+from ..session import Session
+from ..tool import Call, Need, Result, Tool, ToolError, parameters
+
+TIME_LIMIT = 300.0
+KEPT_START_BYTES = 20_000
+KEPT_END_BYTES = 10_000
+
+_SPEAKABLE = re.compile(r"[A-Za-z0-9 ._-]{1,40}")
+_TERMINAL_CODES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
+_WARNING = "A command runs with your full rights. It can reach the network and files outside the workspace."
+
+
+def register(session: Session) -> None:
+    session.registry.add_tool(
+        Tool(
+            "run_command",
+            f"Run a {'PowerShell' if sys.platform == 'win32' else 'shell'} command in the workspace.",
+            parameters(command="string"),
+            partial(_run_command, session),
+            domain="shell",
+            needs=lambda call: [command_need(call.arguments["command"])],
+            label="Run {command}",
+        )
+    )
+
+
+def command_need(command_line: str) -> Need:
+    """What it takes to run this line. "Always" grants this line and no other."""
+    if not command_line.strip():
+        raise ToolError("The command is empty.")
+    # Signs are not spoken, so a line that has any would sound more harmless than it is.
+    action = f"run {command_line}" if _SPEAKABLE.fullmatch(command_line) else "run the command shown"
+    return Need("shell", action, command_line, warning=_WARNING)
+
+
+async def run_in_workspace(session: Session, argv: Sequence[str]) -> Result:
+    """Run a program that has been approved, with no input. Cancelling ends all that it started."""
+    try:
+        done = await process.run(
+            argv,
+            timeout=TIME_LIMIT,
+            max_output=KEPT_START_BYTES,
+            keep_end=KEPT_END_BYTES,
+            cwd=session.workspace.root,
+        )
+    except OSError as error:
+        return Result(f"{argv[0]} could not be started: {error.strerror or error}.", "error", "no")
+    output = _TERMINAL_CODES.sub("", done.output).rstrip()
+    if done.timed_out:
+        problem = f"It was stopped at the time limit of {TIME_LIMIT:g} seconds."
+    elif done.code < 0:
+        problem = f"It was ended by signal {-done.code}."
+    elif done.code:
+        problem = f"It failed with exit code {done.code}."
+    else:
+        return Result(output or "It succeeded and printed nothing.")
+    return Result(f"{problem}\n{output}".rstrip(), "error")
+
+
+async def _run_command(session: Session, call: Call) -> Result:
+    if sys.platform == "win32":
+        shell = ["powershell", "-NoProfile", "-NonInteractive", "-Command"]
+    else:
+        shell = [shutil.which("bash") or "/bin/sh", "-c", "--"]
+    return await run_in_workspace(session, [*shell, call.arguments["command"]])

@@ -1,0 +1,1 @@
+"""Reaching the web: which addresses may be asked, fetching, reading and searching."""
