@@ -19,7 +19,7 @@ from .schema import value_problem
 from .store.database import StoreError
 from .store.log import INTERRUPTED, NOT_RUN, Log
 from .text import shorten
-from .tool import Call, Caller, Need, Result, Tool, ToolError
+from .tool import Call, Caller, Kind, Need, Result, Tool, ToolError
 
 MAX_OUTPUT_CHARACTERS = 200_000
 _SUPERSEDED = "This call did not run: the user spoke first. Make it again if it is still wanted."
@@ -100,8 +100,8 @@ class Dispatcher:
         except Exception as error:
             self._gate.record(call, Decision(False, _explain(call, error), "error"))
             return Result(_explain(call, error), "error", "no")
-        registering = any(need.kind == "register" for need in needs)
-        alongside = self._registrations(call, later) if registering else []
+        kinds = {need.kind for need in needs} & {"register", "persist"}
+        alongside = self._proposals(call, later, kinds) if kinds else []
         decision = await self._gate.decide(call, needs, alongside, shared)
         return (tool, call) if decision.allowed else Result(decision.reason, decision.refusal, "no")
 
@@ -127,15 +127,15 @@ class Dispatcher:
             needs.insert(0, Need("write", f"use {tool.name}"))
         return tool, call, needs
 
-    def _registrations(self, call: Call, later: Sequence[ToolCall]) -> list[Proposal]:
-        """Tools proposed together share one card."""
+    def _proposals(self, call: Call, later: Sequence[ToolCall], kinds: set[Kind]) -> list[Proposal]:
+        """Tools proposed together, or kept together, share one card."""
         proposals: list[Proposal] = []
         for request in later:
             with suppress(Exception):  # It is reported when that call's own turn comes.
                 _, other, needs = self._check(
                     replace(call, id=request.id, name=request.name, arguments=request.arguments)
                 )
-                proposals += [(need, other.arguments) for need in needs if need.kind == "register"]
+                proposals += [(need, other.arguments) for need in needs if need.kind in kinds]
         return proposals
 
     def _label(self, call: Call) -> str:

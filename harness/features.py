@@ -1,5 +1,7 @@
 """Everything that a session offers with no more than a host."""
 
+from . import extensions
+from .authoring import feature as authoring
 from .canvas import show
 from .session import Session
 from .tools import everyday, files, query_table
@@ -11,3 +13,5 @@ def install(session: Session) -> None:
     everyday.register(session)
     show.register(session)
     query_table.register(session)
+    extensions.register(session)
+    authoring.register(session)

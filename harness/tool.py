@@ -41,6 +41,10 @@ class Caller:
     name: str = "Voicebox"
     grants: set[tuple[str, str]] = field(default_factory=set, compare=False)
     """A job's own (kind, scope) grants, which end with it."""
+    through: str = ""
+    """The authored tool that makes this call for the caller."""
+    covered: frozenset[Kind] = frozenset()
+    """The kinds of need that were settled when that tool's bounds were approved."""
 
     @property
     def in_conversation(self) -> bool:
@@ -98,6 +102,8 @@ class Tool:
     """Reshapes the arguments before they are checked."""
     hidden: bool = False
     """For phrases and buttons only: no model sees or calls it."""
+    origin: str = "built in"
+    """Set by the host: "authored" for a tool made from a definition, or which extension added it."""
 
     def describe(self, arguments: Mapping[str, Any]) -> str:
         template = self.label or self.name.replace("__", ": ").replace("_", " ").capitalize()

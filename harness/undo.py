@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import Any
 
 from .events import Emit, Project, Undone
@@ -20,7 +20,7 @@ class Changes:
         self._db = db
         self._project = project.id
         self._emit = emit
-        self.reverters: dict[str, Reverter] = {}
+        self.reverters: dict[str, Reverter] = {"several": self._revert_several}
 
     def record(self, kind: str, data: Mapping[str, Any], before: bytes | None = None) -> int:
         with self._db.transaction():
@@ -34,6 +34,10 @@ class Changes:
                 "INSERT INTO changes (project, time, kind, data, before) VALUES (?, ?, ?, ?, ?)",
                 *(self._project, time.time(), kind, to_json(data), before),
             )
+
+    def join(self, changes: Sequence[int]) -> int | None:
+        """One change that stands for all these, so that one undo takes a whole call back."""
+        return self.record("several", {"changes": changes}) if changes[1:] else next(iter(changes), None)
 
     def discard(self, change: int) -> None:
         """Forget a change that was recorded but could not be made."""
@@ -52,3 +56,11 @@ class Changes:
         self._db.write("UPDATE changes SET undone = 1 WHERE id = ?", row["id"])
         self._emit(Undone(row["id"]))
         return said
+
+    async def _revert_several(self, facts: Mapping[str, Any], _: bytes | None) -> str:
+        said = [
+            await self.undo(change)
+            for change in reversed(facts["changes"])
+            if self._db.row("SELECT 1 FROM changes WHERE id = ? AND NOT undone", change)
+        ]
+        return " ".join(dict.fromkeys(said)) or "That was undone already."

@@ -33,6 +33,8 @@ class Workspace:
     def __init__(self, root: Path, private: Sequence[Path] = ()) -> None:
         self.root = root.resolve()
         self._private = [path.resolve() for path in private]
+        self.guarded: list[Path] = []
+        """Real paths that extensions load from. They are protected, whatever they are called."""
 
     def real_path(self, name: str) -> Path:
         """Where a name leads, in the workspace or not."""
@@ -56,7 +58,10 @@ class Workspace:
     def is_protected(self, name: str) -> bool:
         """Credentials, and whatever runs or instructs by itself: by the name given or by where it leads."""
         named = Path(os.path.normpath(self.root / name))
-        parts = self.resolve(name).relative_to(self.root).parts
+        real = self.resolve(name)
+        if any(Path(str(real).casefold()).is_relative_to(str(path).casefold()) for path in self.guarded):
+            return True
+        parts = real.relative_to(self.root).parts
         if named.is_relative_to(self.root):
             parts += named.relative_to(self.root).parts
         # Windows ignores trailing dots and spaces, and what follows a colon names a stream of the file.

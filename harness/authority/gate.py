@@ -75,6 +75,8 @@ class Gate:
         """Why nobody has to be asked about this need, if that is so."""
         if need.kind in self._allow:
             return f"Allowed by --allow {need.kind}."
+        if need.kind in call.caller.covered:
+            return f"Within the approved bounds of {call.caller.through}."
         if call.caller.kind == "user" and need.kind not in _ALWAYS_ASKED and not need.insist:
             return "The user asked for exactly this."
         if (need.kind, need.scope) in call.caller.grants:

@@ -4,9 +4,10 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Literal, NamedTuple, TypeVar
 
 from .numbers import parse_number
+from .spellings import SPELLINGS, UNIT
 
 if TYPE_CHECKING:
     from hassil import Intents
@@ -15,6 +16,8 @@ T = TypeVar("T")
 
 MAX_PHRASE_WORDS = 1500
 _SLOT = re.compile(r"\{(\w+)\}")
+# "5km" is two words, as "5 km" and "5-kilometre" are.
+_PIECE = re.compile(rf"\d[\d.,]*(?={UNIT}\b)|[^\s\-—]+", re.IGNORECASE)
 _OPENING = re.compile(r"(?:(?:hey|ok|okay|voicebox|voice box|please|(?:can|could|would) you) )*")
 _CLOSING = re.compile(r"(?: (?:please|thanks|thank you))+$")
 
@@ -36,27 +39,34 @@ class Match(Generic[T]):
     arguments: Mapping[str, Any]
 
 
+class Entry(NamedTuple, Generic[T]):
+    target: T
+    phrase: Phrase
+    template: str
+    required: frozenset[str]
+
+
 class Phrasebook(Generic[T]):
     def __init__(self) -> None:
-        self._entries: list[tuple[T, Phrase, str, frozenset[str]]] = []
+        self.entries: list[Entry[T]] = []
 
     def add(self, target: T, phrase: Phrase) -> None:
         """Raises `ValueError` for a malformed template, or one with no fixed word."""
         if isinstance(phrase.templates, str):
             raise ValueError("A phrase takes a list of templates, not one string.")
-        self._entries += [
-            (target, phrase, template, _required_words(template)) for template in phrase.templates
+        self.entries += [
+            Entry(target, phrase, template, _required_words(template)) for template in phrase.templates
         ]
 
     def remove(self, target: T) -> None:
-        self._entries = [entry for entry in self._entries if entry[0] != target]
+        self.entries = [entry for entry in self.entries if entry.target != target]
 
     def match(self, text: str) -> Match[T] | None:
         utterance = _Utterance(text)
         if not 0 < len(utterance.words) <= MAX_PHRASE_WORDS:
             return None
         present = set(utterance.words)
-        for target, phrase, template, required in self._entries:
+        for target, phrase, template, required in self.entries:
             if required <= present:
                 for slots in utterance.readings(template):
                     if (arguments := _arguments(phrase, slots)) is not None:
@@ -69,7 +79,7 @@ class _Utterance:
 
     def __init__(self, text: str) -> None:
         self._text = text
-        self._pieces = [piece for piece in re.finditer(r"[^\s\-—]+", text) if _plain(piece[0])]
+        self._pieces = [piece for piece in _PIECE.finditer(text) if _plain(piece[0])]
         self.words = [_plain(piece[0]) for piece in self._pieces]
 
     def readings(self, template: str) -> Iterator[dict[str, str]]:
@@ -130,22 +140,25 @@ def _required_words(template: str) -> frozenset[str]:
         raise ValueError(f"{template!r} has unbalanced brackets.")
     if not _plain(certain):
         raise ValueError(f"{template!r} has no fixed word, so it would match everything.")
-    return frozenset(_plain(word) for word in fixed.replace("-", " ").split() if "*" not in word) - {""}
+    words = (_plain(word) for word in fixed.replace("-", " ").split() if "*" not in word)
+    return frozenset(word for word in words if word and word not in SPELLINGS)
 
 
 def _certain_part(group: re.Match[str]) -> str:
     return "word" if all(map(_plain, group[1].split("|"))) else "*"
 
 
+def _any_spelling(words: str) -> str:
+    plain = re.sub(r"[^\w\s()\[\]|]|_", "", words.casefold().replace("-", " "))
+    return re.sub(r"\w+", lambda word: SPELLINGS.get(word[0], word[0]), plain)
+
+
 @lru_cache(maxsize=4096)
 def _compiled(template: str) -> "Intents":
     from hassil import Intents
 
-    parts = re.split(r"(\{\w+\})", template)
-    sentence = "".join(
-        part if _SLOT.fullmatch(part) else re.sub(r"[^\w\s()\[\]|]|_", "", part.casefold().replace("-", " "))
-        for part in parts
-    )
+    parts = re.split(r"(\{\w+\})", re.sub(r"\}(?=\w)", "} ", template))
+    sentence = "".join(part if _SLOT.fullmatch(part) else _any_spelling(part) for part in parts)
     return Intents.from_dict(
         {
             "language": "en",

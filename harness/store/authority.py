@@ -39,6 +39,8 @@ class Audit:
         self, project: Project, call: Call, stage: Literal["decision", "outcome"], result: str, reason: str
     ) -> None:
         caller = "you" if call.caller.kind == "user" else f"{call.caller.name} ({call.caller.kind})"
+        if call.caller.through:
+            caller += f" through {call.caller.through}"
         arguments = to_json({name: _clipped(value) for name, value in call.arguments.items()})
         self._db.write(
             "INSERT INTO audit VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",

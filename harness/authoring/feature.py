@@ -1,0 +1,66 @@
+"""Adding authoring to a session."""
+
+from functools import partial
+
+from ..registry import Domain
+from ..session import Session
+from ..tool import Call, Result, Tool, parameters
+from .creating import create_tool
+from .keeping import Keeping
+from .manager import Manager
+from .records import tools as records
+from .shelf import Shelf
+
+_MAKE = r"(?:make|create|build|write|add|give|set up)(?: (?:me|yourself))? (?:an?|another|some|your own)"
+_MINE = r"(?:my|our|how|what|the \w+ I)\b"
+_PATTERNS = (
+    rf"\b(?:start|begin) (?:tracking|logging|keeping (?:track|a log|a record) of) {_MINE}",
+    rf"\b(?:keep track of|(?:help me|want to|like to) (?:track|log)) {_MINE}",
+    rf"\b{_MAKE}(?: [\w-]+){{0,2}} (?:tools?|tracker)\b(?! (?:bar|tip|chain|kit))",
+    rf"\b{_MAKE}(?: new)? (?:collection|record type|voice command)\b",
+    r"\b(?:keep|revise|change|fix|mend|update) (?:that|this|th[eo]se|the|my|your)(?: [\w-]+){0,3} tools?\b",
+    r"\bteach yourself\b",
+)
+
+_shelves: dict[Session, Shelf] = {}
+
+
+def register(session: Session) -> None:
+    shelf = _shelves[session] = Shelf(session)
+    keeping = Keeping(shelf)
+    session.listeners += [shelf.notice, keeping.notice]
+    session.resources.callback(_shelves.pop, session)
+    session.resources.push_async_callback(shelf.sandbox.close)
+    session.resources.push_async_callback(keeping.close)
+    registry = session.registry
+    registry.add_domain(Domain("authoring", "make tools and trackers", _PATTERNS))
+    registry.add_tool(create_tool(shelf))
+    registry.add_tool(keeping.tool)
+    registry.add_tool(
+        Tool(
+            "find_tools",
+            "Search the tools made earlier, and load those found. An exact name gives its definition.",
+            parameters(query="string"),
+            partial(_find, shelf),
+            "authoring",
+            read_only=True,
+            label="Look for a tool: {query}",
+        )
+    )
+    records.register(session)
+
+
+def manager(session: Session) -> Manager:
+    return Manager(_shelves[session])
+
+
+async def _find(shelf: Shelf, call: Call) -> Result:
+    query = call.arguments["query"].strip()
+    tool = shelf.tools.get(query)
+    if tool and shelf.state(tool) == "active":
+        shelf.bring([query])
+        return Result(tool.text)
+    names = shelf.find(query, at_least=1)
+    shelf.bring(names)
+    found = "\n".join(f"{name}: {shelf.tools[name].definition.description}" for name in names)
+    return Result(f"Now available:\n{found}" if found else "No tool made earlier matches.")

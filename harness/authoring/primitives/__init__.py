@@ -1,0 +1,1 @@
+"""The closed set of things that an authored tool can be."""

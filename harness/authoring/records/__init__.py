@@ -1,0 +1,1 @@
+"""Named, typed collections in the project's database. They outlive the tools that fill them."""

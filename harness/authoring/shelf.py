@@ -1,0 +1,198 @@
+"""The authored tools of a session: keeping the registry in step with the store, and running them."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import partial
+
+from ..events import ConversationOpened, Event, Notice, TurnStarted
+from ..registry import Domain
+from ..session import Session
+from ..text import spoken_list
+from ..tool import Call, Need, Result, Tool, ToolError
+from .definition import Definition
+from .events import Scope, State, ToolsChanged
+from .finder import CONFIDENT, Finder
+from .folders import Folders
+from .names import near_duplicate
+from .primitives.base import Context
+from .primitives.python import Python
+from .sandbox import Sandbox
+from .spoken import check_phrases
+from .store import StoredTool, ToolStore
+from .templates import Arguments, fill_text, with_clock
+
+KEPT = "kept"
+_FEW_ENOUGH_TO_LOAD = 12
+
+
+class Shelf:
+    def __init__(self, session: Session) -> None:
+        self.session = session
+        self.store = ToolStore(session.db, session.project)
+        self.folders = Folders(session, self.store)
+        self.sandbox = Sandbox()
+        self.tools: dict[str, StoredTool] = {}
+        """Every tool that this conversation can see, working or not."""
+        self.used: set[str] = set()
+        """The tools that have succeeded since this was last cleared."""
+        self._registered: dict[str, StoredTool] = {}
+        self._refused: dict[str, str] = {}
+        self._unreadable: dict[tuple[Scope, str], str] = {}
+        self._finder: Finder | None = None
+        self._outside_changes = 0
+
+    def notice(self, event: Event) -> None:
+        if isinstance(event, ConversationOpened) or (
+            isinstance(event, TurnStarted) and self.store.outside_changes() != self._outside_changes
+        ):
+            self.refresh()
+
+    def refresh(self) -> None:
+        """Read the store and the folders again, and register what may run."""
+        self._outside_changes = self.store.outside_changes()
+        self.tools = {tool.name: tool for tool in self._scan()}
+        self._refused = {}
+        wanted = {name: tool for name, tool in self.tools.items() if self.state(tool) == "active"}
+        for name, tool in list(self._registered.items()):
+            if name not in wanted or _identity(wanted[name]) != _identity(tool):
+                self.session.registry.remove_tool(name)
+                del self._registered[name]
+        for name, tool in wanted.items():
+            if name not in self._registered:
+                self._register(tool)
+        self._list_kept()
+
+    def changed(self, tool: int | None = None) -> None:
+        """Call after each change to the store. `tool` is one whose file has to follow."""
+        if tool and (stored := self.store.get(tool)):
+            self.folders.write(stored)
+        self.refresh()
+        self.session.emit(ToolsChanged())
+
+    def named(self, name: str) -> StoredTool:
+        if name in self.tools:
+            return self.tools[name]
+        if name in self.session.registry.tools:
+            raise ToolError(f"{name} is not an authored tool.")
+        raise ToolError(f"There is no tool called {name}.")
+
+    def state(self, tool: StoredTool) -> State:
+        if self.problem(tool):
+            return "blocked"
+        return "unapproved" if not tool.approved else "active" if tool.enabled else "disabled"
+
+    def problem(self, tool: StoredTool) -> str:
+        return self._unreadable.get((tool.scope, tool.name)) or self._refused.get(tool.name, "")
+
+    def find(self, words: str, at_least: int = CONFIDENT) -> list[str]:
+        if self._finder is None:
+            self._finder = Finder(tool.definition for tool in self._registered.values())
+        return self._finder.find(words, at_least)
+
+    def bring(self, names: Iterable[str]) -> None:
+        """Offer kept tools to the model for the rest of the running turn, if there is one."""
+        if self.session.busy:
+            self.session.toolbox.bring(names)
+
+    def check(self, definition: Definition) -> None:
+        """Raises `ToolError` unless it can stand beside the other tools, in place of any of its own name."""
+        name, registry = definition.name, self.session.registry
+        if name in registry.tools and name not in self._registered:
+            raise ToolError(f"{name} is a built-in tool, which cannot be replaced. Use it, or another name.")
+        others = [*(tool.name for tool in registry.tools.values() if not tool.hidden), *self.tools]
+        approved_before = name in self.tools and self.store.approved_versions(self.tools[name].id)
+        if not approved_before and (twin := near_duplicate(name, (o for o in others if o != name))):
+            way = f", or revise it: create_tool with name {twin} and revise true" * (twin in self.tools)
+            raise ToolError(f"{name} is too close to the existing tool {twin}. Use {twin}{way}.")
+        definition.primitive.check(self.session)
+        check_phrases(definition, registry)
+
+    def _scan(self) -> list[StoredTool]:
+        session = self.session
+        with session.db.transaction():  # Or two processes could both take in the same new file.
+            tools = self.store.visible(session.conversation)
+            arrived, unreadable = self.folders.scan(tools)
+        for place, problem in unreadable.items():
+            if self._unreadable.get(place) != problem:
+                session.emit(Notice("tools", problem))
+        self._unreadable = unreadable
+        if arrived:
+            names = spoken_list(arrived[:3] + ["more"] * (len(arrived) > 3))
+            session.emit(
+                Notice("tools", f"New or changed on disk, and off until approved in Tools: {names}.")
+            )
+        return self.store.visible(session.conversation) if arrived else tools
+
+    def _register(self, stored: StoredTool) -> None:
+        definition, registry = stored.definition, self.session.registry
+        try:
+            registry.add_tool(
+                Tool(
+                    definition.name,
+                    definition.description,
+                    definition.parameters,
+                    partial(self._run, stored),
+                    domain=None if stored.conversation else KEPT,
+                    read_only=definition.primitive.read_only,
+                    runs_on="sandbox" if isinstance(definition.primitive, Python) else "desktop",
+                    needs=partial(self._needs, stored),
+                    label=definition.data.get("label", ""),
+                    snippet=definition.data.get("snippet", ""),
+                    guidelines=tuple(definition.data.get("guidelines", ())),
+                    origin="authored",
+                )
+            )
+        except ValueError as error:  # An extension or a later release has taken its name.
+            self._refused[stored.name] = str(error)
+            return
+        registry.add_phrase(definition.name, definition.phrase())
+        self._registered[stored.name] = stored
+
+    def _list_kept(self) -> None:
+        self._finder = None
+        kept = tuple(name for name, tool in self._registered.items() if not tool.conversation)
+        if not kept:
+            self.session.registry.domains.pop(KEPT, None)
+            return
+        loaded = kept if len(kept) <= _FEW_ENOUGH_TO_LOAD else ("find_tools",)
+        self.session.registry.add_domain(Domain(KEPT, "tools made earlier", tools=loaded, select=self.find))
+
+    def _needs(self, stored: StoredTool, call: Call) -> list[Need]:
+        # Another process, or an editor, may have changed it since it was registered.
+        now = self.store.get(stored.id)
+        if now is None or not now.enabled or now.text != stored.text or self.folders.edited(now):
+            self.changed()
+            if stored.name not in self._registered:
+                raise ToolError(f"{stored.name} was changed or switched off. It can be approved in Tools.")
+            if self._registered[stored.name].text != stored.text:
+                raise ToolError(f"{stored.name} has just been changed. Try it again.")
+        definition = stored.definition
+        return definition.primitive.needs(self.session, with_clock(_arguments(definition, call)))
+
+    async def _run(self, stored: StoredTool, call: Call) -> Result:
+        definition = stored.definition
+        arguments = _arguments(definition, call)
+        if not isinstance(definition.primitive, Python):
+            arguments = with_clock(arguments)
+        result = (await definition.primitive.run(Context(self.session, call, self.sandbox), arguments)).result
+        if result.status != "ok":
+            return result
+        self.store.count_use(stored.id)
+        self.used.add(stored.name)
+        if reply := definition.data.get("reply"):
+            result = replace(
+                result, spoken=fill_text(reply, with_clock({**arguments, "result": result.output}))
+            )
+        return replace(result, label="") if "label" in definition.data else result
+
+
+def _identity(tool: StoredTool) -> tuple[int, Scope, str]:
+    return tool.id, tool.scope, tool.text
+
+
+def _arguments(definition: Definition, call: Call) -> Arguments:
+    """Each declared parameter and nothing else: as given, else its default, else None."""
+    return {
+        name: call.arguments.get(name, schema.get("default"))
+        for name, schema in definition.properties.items()
+    }
