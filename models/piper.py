@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from piper import PiperConfig, PiperVoice, SynthesisConfig
 
 from . import catalogue
+from .memory import release_free_memory
 from .threads import budget
 from .weights import OnProgress, Weights, WeightsError
 
@@ -81,6 +82,7 @@ def load_synthesiser(
             f"The voice {voice} cannot be loaded ({str(error).strip()}). "
             f"Choose another, or fetch it afresh after `voicebox models remove {voice}`."
         ) from error
+    release_free_memory()
     return synthesiser
 
 
@@ -90,6 +92,8 @@ def _open_session(model: Path) -> onnxruntime.InferenceSession:
     options.intra_op_num_threads = budget().piper
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     options.enable_cpu_mem_arena = False  # it would keep the memory of the longest sentence for good
+    # Higher levels take twice as long to load and speak no sooner.
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
     options.log_severity_level = 3
     return onnxruntime.InferenceSession(str(model), options, providers=["CPUExecutionProvider"])
 

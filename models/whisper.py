@@ -11,6 +11,7 @@ import numpy as np
 from faster_whisper.vad import get_vad_model
 
 from . import catalogue
+from .memory import release_free_memory
 from .vocabulary import contains, is_respelling, misheard
 from .weights import OnProgress, Weights, WeightsError
 from .whisper_engine import MOST_TOKENS, RATE, Engine, Floats, Guess, States
@@ -18,11 +19,12 @@ from .whisper_prompt import Prompter
 
 log = logging.getLogger(__name__)
 
-LONGEST_PIECE = 24 * RATE
+LONGEST_PIECE = 15 * RATE  # in a longer one Whisper is apt to skip a sentence
 SHORTEST_TO_HALVE = 5 * RATE
 VOICE_FRAME = 512  # samples; Silero's unit
-VOICE_CHANCE = 0.3
-SURE_SCORE = -0.6
+SOME_VOICE = 0.45
+CLEAR_VOICE = 0.7
+SURE_SCORE = -0.7
 FEW_TOKENS = 4  # a word or two scores low whatever the window, as its spelling and stop are open
 TOKENS_PER_SECOND = 15
 FEW_WORDS = 2 * RATE  # so little says little about its language,
@@ -79,9 +81,9 @@ class Recogniser:
     def warm(self) -> None:
         """Pay for the first call now. Missing CUDA libraries show only here, not on loading."""
         silence = np.zeros(RATE // 10, np.float32)
-        _has_voice(silence)
+        _chance_of_voice(silence)
         try:
-            self._decode(self._engine.encode(silence, fitted=self._engine.fits(silence)), 1)
+            self._decode(self._engine.encode(silence, fitted=True), 1)
         except RuntimeError as error:
             self._leave_gpu(error)
 
@@ -108,20 +110,21 @@ class Recogniser:
 
     def _recognise(self, samples: Floats, vocabulary: Sequence[str], context: str) -> str | None:
         """None if the piece has to be taken in smaller parts."""
-        if not _has_voice(samples):
+        voice = _chance_of_voice(samples)
+        if voice < SOME_VOICE:
             return ""
         self.pieces += 1
         limit = TOKENS_PER_SECOND * (2 + len(samples) // RATE)
-        fitted = self._engine.fits(samples)
-        if fitted:
-            states = self._listen(samples, fitted=True)
-            guess = self._decode(states, limit, context=context)
-        if not fitted or not self._is_sure(guess):
+        states = self._listen(samples, fitted=True)
+        guess = self._decode(states, limit, context=context)
+        if voice < CLEAR_VOICE and (guess.score < SURE_SCORE or not self._is_sure(guess)):
+            return ""  # neither model is convinced
+        if not self._is_sure(guess):
             self.full_windows += 1
-            if fitted:
-                context = ""  # it may be what misled the first try
+            context = ""  # it may be what misled the first try
             states = self._listen(samples, fitted=False)
-            guess = self._decode(states, MOST_TOKENS, context=context)
+            guess = self._decode(states, MOST_TOKENS)
+            release_free_memory()
         if not guess.finished:
             if len(samples) >= SHORTEST_TO_HALVE:
                 return None
@@ -153,7 +156,7 @@ class Recogniser:
 
     def _is_sure(self, guess: Guess) -> bool:
         text = self._prompter.text(guess.tokens)
-        if not text or not guess.finished or repeats(text):
+        if not text or not guess.finished or _repeats(text):
             return False
         return guess.score >= SURE_SCORE or len(guess.tokens) <= FEW_TOKENS
 
@@ -182,19 +185,20 @@ def load_recogniser(
             f"The Whisper model {name} cannot be loaded ({error}). "
             f"Choose another, or fetch it afresh after `voicebox models remove {name}`."
         ) from error
+    release_free_memory()
     return recogniser
 
 
-def repeats(text: str) -> bool:
+def _repeats(text: str) -> bool:
     """Whether something is said twice running. People do that too, so it only earns a second opinion."""
     letters = re.sub(r"\W", "", text.casefold())
     return bool(re.search(r"(.{8,}?)\1|(\D{2,}?)\2\2|^(\D{3,})\3$|(.)\4{5}", letters))
 
 
-def _has_voice(samples: Floats) -> bool:
+def _chance_of_voice(samples: Floats) -> float:
     """Whisper finds words in anything, and its own no-speech score cannot tell a short word from a click."""
     padded = np.pad(samples, (8 * VOICE_FRAME, 8 * VOICE_FRAME - len(samples) % VOICE_FRAME))
-    return bool(get_vad_model()(padded).max() >= VOICE_CHANCE)
+    return float(get_vad_model()(padded).max())
 
 
 def _quietest_moment(samples: Floats) -> int:

@@ -14,6 +14,7 @@ from typing import TypeAlias
 import ctranslate2
 import numpy as np
 from faster_whisper.feature_extractor import FeatureExtractor
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from .threads import budget
@@ -26,11 +27,11 @@ FULL_WINDOW = 3000  # spectrogram frames of 10 ms; the encoder gives one state f
 MARGIN = 200  # frames
 SMALLEST_WINDOW = 500  # in less, a single word is apt to be written twice
 LEAD_IN = RATE // 2  # Whisper mishears a word that starts at the very first sample
-LONGEST_FITTED = 18 * RATE
-SPECTRUM_RANGE = 2.0  # silence lies this far below a spectrogram's peak,
-LOWEST_LEVEL = -1.5  # but no lower than this
+SPECTRUM_RANGE = 2.0  # silence lies this far below a spectrogram's peak
 USUAL_SILENCE = -0.6
 MOST_TOKENS = 224
+BEAMS = 2  # a second costs little, as decoding waits on memory, and wins back what the fitted window loses
+SPECTRUM_SIZE, SPECTRUM_STEP = 400, 160  # samples
 
 
 @dataclass(frozen=True)
@@ -52,23 +53,19 @@ class Engine:
         )
         self.on_gpu = device != "cpu"
         self.multilingual: bool = self._model.is_multilingual
-        self._spectrogram = FeatureExtractor(self._model.n_mels)
+        self._mel_filters = FeatureExtractor(self._model.n_mels).mel_filters
         # On a GPU the full window costs next to nothing.
         self._silence = None if self.on_gpu else self._silent_states(cache)
 
-    def fits(self, samples: Floats) -> bool:
-        """Whether a fitted window would save enough to be worth a second try when unsure."""
-        return not self.on_gpu and len(samples) <= LONGEST_FITTED
-
     def encode(self, samples: Floats, *, fitted: bool) -> States:
-        features = self._spectrogram(np.pad(samples, (LEAD_IN, 0)))
+        features = self._spectrogram(np.pad(samples, (LEAD_IN, SPECTRUM_SIZE)))
         frames = features.shape[1]
-        window = max((frames + MARGIN) // 2 * 2, SMALLEST_WINDOW) if fitted else FULL_WINDOW
-        silence = max(features.max() - SPECTRUM_RANGE, LOWEST_LEVEL)
+        rest = self._silence if fitted else None
+        window = FULL_WINDOW if rest is None else max((frames + MARGIN) // 2 * 2, SMALLEST_WINDOW)
+        silence = features.max() - SPECTRUM_RANGE
+        features = np.maximum(features, silence)
         states = self._encode(np.pad(features, ((0, 0), (0, window - frames)), constant_values=silence))
-        if not fitted or self._silence is None:
-            return states
-        return _view(np.concatenate([np.asarray(states)[0], self._silence[window // 2 :]]))
+        return states if rest is None else _view(np.concatenate([np.asarray(states)[0], rest[window // 2 :]]))
 
     def languages(self, states: States) -> dict[str, float]:
         return {token.strip("<|>"): chance for token, chance in self._model.detect_language(states)[0]}
@@ -78,13 +75,20 @@ class Engine:
         (result,) = self._model.generate(
             states,
             [prompt],
-            beam_size=1,
+            beam_size=BEAMS,
             max_length=limit + max(limit, len(prompt)),  # it writes half of this at most, less the prompt
             no_repeat_ngram_size=2 if ban_repeats else 0,
             return_scores=True,
         )
         tokens = result.sequences_ids[0]
         return Guess(tokens, result.scores[0], len(tokens) < limit)
+
+    def _spectrogram(self, samples: Floats) -> Floats:
+        frames = sliding_window_view(samples, SPECTRUM_SIZE)[::SPECTRUM_STEP]
+        power = np.abs(np.fft.rfft(frames * np.hanning(SPECTRUM_SIZE + 1)[:-1].astype(np.float32))) ** 2
+        # Not a matrix product: that wakes BLAS's threads, which then spin on the cores that Whisper needs.
+        mel: Floats = np.einsum("mf,tf->mt", self._mel_filters, power)
+        return np.log10(np.maximum(mel, 1e-10)) / 4 + 1
 
     def _encode(self, features: Floats) -> States:
         return self._model.encode(_view(features))

@@ -1,7 +1,6 @@
 """`voicebox models`: list, fetch and remove weights."""
 
 import argparse
-import json
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, get_args
@@ -12,6 +11,7 @@ from ...models.weights import Entry, Kind, Weights, WeightsError, size_on_disk
 from ..errors import Failure
 from ..paths import Paths
 from ..settings import load_settings
+from .common import add_json_flag, print_json, print_table
 from .progress import ProgressPrinter, megabytes
 
 
@@ -23,7 +23,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="NAME",
         help="a listed name or a hub name; `fetch` alone takes those in use",
     )
-    parser.add_argument("--json", action="store_true", help="print a JSON array")
+    add_json_flag(parser)
     parser.set_defaults(usage_error=parser.error)
 
 
@@ -47,7 +47,10 @@ def run(args: argparse.Namespace) -> int:
     except WeightsError as error:
         raise Failure(str(error)) from error
     rows = [_row(entry, weights, in_use) for entry in entries]
-    print(json.dumps(rows, indent=2) if args.json else _table(rows))
+    if args.json:
+        print_json(rows)
+    else:
+        print_table(("KIND", "NAME", "SIZE", "STATE"), map(_cells, rows))
     return 0
 
 
@@ -129,11 +132,7 @@ def _row(entry: Entry, weights: Weights, in_use: list[Entry]) -> dict[str, Any]:
     }
 
 
-def _table(rows: list[dict[str, Any]]) -> str:
-    width = max((len(row["name"]) for row in rows), default=0)
-    lines = []
-    for row in rows:
-        size = megabytes(row["size"]) if row["size"] else ""
-        state = ["installed" if row["installed"] else "not installed", *["in use"] * row["in_use"]]
-        lines.append(f"{row['kind']:<8} {row['name']:<{width}} {size:>9}  {', '.join(state)}")
-    return "\n".join(lines)
+def _cells(row: dict[str, Any]) -> list[str]:
+    size = megabytes(row["size"]) if row["size"] else ""
+    state = "installed" if row["installed"] else "not installed"
+    return [row["kind"], row["name"], size, f"{state}, in use" if row["in_use"] else state]

@@ -95,6 +95,12 @@ def test_what_is_not_speech_gives_no_words_and_recites_nothing(sound):
     assert recogniser().transcribe(NOT_SPEECH[sound], vocabulary=NAMES, context="Thank you for") == ""
 
 
+def test_a_doubtful_voice_counts_only_if_whisper_is_sure(monkeypatch):
+    monkeypatch.setattr(whisper, "_chance_of_voice", lambda _samples: 0.5)
+    assert recogniser().transcribe(NOT_SPEECH["key clicks"]) == ""
+    assert recogniser().transcribe(spoken(QUESTION)) == QUESTION
+
+
 def test_the_vocabulary_spells_a_name():
     samples = spoken("Ask Aider to fix the tests.")
     assert "Aider" not in recogniser().transcribe(samples)
