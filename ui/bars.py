@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QKeySequence
+from PySide6.QtGui import QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import QFileDialog, QLineEdit, QMenu, QWidget
 
 from ..harness.events import DomainsChanged, Project
@@ -90,6 +90,11 @@ class ProjectButton(Button):
                 icon("shield-check-outline"), "Trust this folder…", partial(self._ask_trust, current)
             )
 
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        with QPainter(self) as painter:
+            icon("chevron-down").paint(painter, self.width() - 24, (self.height() - 16) // 2, 16, 16)
+
     def _short(self, name: str) -> str:
         return literal(
             self.fontMetrics().elidedText(" ".join(name.split()), Qt.TextElideMode.ElideRight, WIDEST_NAME)
@@ -150,6 +155,7 @@ class StatusBar(QWidget):
                 margins=(22, 6, 12, 6),
             )
         )
+        self.setMinimumHeight(self.fontMetrics().height() + 22)  # chips come and go without moving the panes
         link.events.connect(self._on_event)
 
     def _on_event(self, event: object) -> None:

@@ -18,8 +18,7 @@ _REASONS = {
     "discarded": "Cancelled",
     "hushed": "Cut short by you",
     "backlog": "Lost: too much was waiting",
-    "no_device": "Lost: no sound device",
-    "write_failed": "Lost: could not be written",
+    "failed": "Lost: could not be played",
 }
 _LOSSES = {reason for reason, words in _REASONS.items() if words.startswith("Lost")}
 

@@ -49,7 +49,7 @@ def open_link(url: QUrl) -> None:
 
 def to_html(text: str) -> str:
     rendered: str = _parser().render(text)
-    return rendered
+    return rendered.rstrip()
 
 
 def style_sheet() -> str:

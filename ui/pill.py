@@ -48,8 +48,9 @@ class Pill(QWidget):
     def _follow(self) -> None:
         presence = self._presence
         news = self._news if self._fade.isActive() else ""
+        in_front = QGuiApplication.focusWindow() not in (None, self.windowHandle())
         # Wayland lets no program place a window, or keep the focus from it.
-        unwanted = QGuiApplication.focusWindow() or QGuiApplication.platformName().startswith("wayland")
+        unwanted = in_front or QGuiApplication.platformName().startswith("wayland")
         if unwanted or (presence.look is IDLE and not news):
             self.hide()
             return

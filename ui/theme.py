@@ -32,6 +32,7 @@ class Colours:
     accent_soft: str
     on_accent: str
     success: str
+    attention: str
     warning: str
     warning_soft: str
     danger: str
@@ -54,6 +55,7 @@ LIGHT = Colours(
     accent_soft="#e9e8fc",
     on_accent="#ffffff",
     success="#1b7f55",
+    attention="#d9830d",
     warning="#92590a",
     warning_soft="#fdf2dc",
     danger="#c5303e",
@@ -75,6 +77,7 @@ DARK = Colours(
     accent_soft="#2c2a50",
     on_accent="#ffffff",
     success="#4cc794",
+    attention="#efb85a",
     warning="#efb85a",
     warning_soft="#362b15",
     danger="#ff8790",
@@ -112,7 +115,7 @@ class Theme(QObject):
         self._apply(self._wanted())
 
     def choose(self, choice: str) -> None:
-        """ "light", "dark" or "system"."""
+        """One of "light", "dark" and "system"."""
         self._choice = choice
         self._follow()
 
@@ -162,8 +165,9 @@ def theme() -> Theme:
 @cache
 def icon(name: str, token: str = "muted") -> QIcon:
     """A Material Design icon, such as "cog-outline", in a colour of the theme."""
-    colour = theme().colour
-    made: QIcon = _icon_font().icon(f"mdi6.{name}", color=colour(token), color_disabled=colour("faint"))
+    colour, font = theme().colour, _icon_font()
+    font.icon_cache.clear()  # it would confuse two tokens that are alike in the current theme
+    made: QIcon = font.icon(f"mdi6.{name}", color=colour(token), color_disabled=colour("faint"))
     return made
 
 

@@ -127,6 +127,7 @@ class Chip(Label):
     def __init__(self, text: str = "", tone: str = "") -> None:
         super().__init__(text)
         self.setProperty("tone", tone)
+        self.setIndent(0)
         self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
 
 
@@ -145,6 +146,14 @@ class Glyph(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             self._icon.paint(painter, self.rect())
+
+
+def beside(glyph: Glyph, words: QWidget | QLayout) -> QBoxLayout:
+    """An icon level with the first line of some text."""
+    drop = max(0, (glyph.fontMetrics().height() - glyph.height() + 1) // 2)
+    mark = column(glyph, margins=(0, drop, 0, 0))
+    mark.setAlignment(Qt.AlignmentFlag.AlignTop)
+    return row(mark, words)
 
 
 class Button(QPushButton):

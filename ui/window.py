@@ -74,13 +74,14 @@ class Window(QWidget):
         self._restore()
         for keys, action in {
             "Esc": lambda: link.send(commands.abort()),
-            "Ctrl+L": self._composer.entry.setFocus,
+            "Ctrl+L": self.setFocus,
             "Ctrl+O": self._composer.choose_files,
             "Ctrl+W": self.close,
             "Ctrl+Q": lambda: link.send(commands.quit()),
         }.items():
             QShortcut(QKeySequence(keys), self).activated.connect(action)
-        self._composer.entry.setFocus()
+        self.setFocusProxy(self._composer.entry)
+        self.setFocus()
         link.events.connect(self._on_event)
 
     def add_card(self, card: QWidget) -> None:
@@ -120,7 +121,8 @@ class Window(QWidget):
         )
         left.setMinimumWidth(NARROWEST_CONVERSATION)
         right.setLayout(column(canvas, margins=(0, 0, 16, 0)))
-        self._splitter = QSplitter(childrenCollapsible=False, handleWidth=8)
+        # Adopted first, so that new entries, last in the tab order, come just before the microphone.
+        self._splitter = QSplitter(self, childrenCollapsible=False, handleWidth=8)
         self._splitter.addWidget(left)
         self._splitter.addWidget(right)
         self._splitter.setStretchFactor(1, 1)

@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
 from tests.support.qt import pump
+from tests.ui.rig import Rig
 from voicebox_desktop.ui.link import Link
 from voicebox_desktop.ui.theme import theme
 
@@ -51,3 +52,8 @@ def loop():
 @pytest.fixture
 def link(qt, loop):
     return Link(loop)
+
+
+@pytest.fixture
+def rig(link, tmp_path):
+    return Rig(link, tmp_path / "window.ini")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QBoxLayout, QCheckBox, QFileDialog, QWidget
+from PySide6.QtWidgets import QBoxLayout, QCheckBox, QFileDialog, QSizePolicy, QWidget
 
 from ...harness.events import Notice
 from ..commands import Commands
@@ -32,6 +32,7 @@ class Composer(QWidget):
         self._caption.setAlignment(Qt.AlignmentFlag.AlignCenter)
         voice = column(self._voice(), self._caption, spacing=0)
         self.setLayout(column(voice, self._typing(), spacing=10, margins=(20, 0, 14, 0)))
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         presence.changed.connect(self._follow)
         self._follow()
 

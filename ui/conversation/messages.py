@@ -7,12 +7,11 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QWidget
 
 from ..markdown import MarkdownView
-from ..widgets import STRETCH, Button, Card, Glyph, IconButton, Label, TextView, column, discard, row
+from ..widgets import STRETCH, Button, Card, Glyph, IconButton, Label, TextView, beside, column, discard, row
 from .entry import Entry
 
 TALLEST_MESSAGE = 320
 REDRAW_MS = 40
-TOP = Qt.AlignmentFlag.AlignTop
 
 
 class Bubble(QWidget):
@@ -32,7 +31,7 @@ class Bubble(QWidget):
         self.text = text
         self._words.setPlainText(text)
         self._card.setMaximumWidth(
-            min(self.fontMetrics().size(Qt.TextFlag.TextExpandTabs, text).width(), 4000) + 32
+            min(self.fontMetrics().size(Qt.TextFlag.TextExpandTabs, text).width(), 4000) + 29
         )
 
 
@@ -74,6 +73,7 @@ class Transcript(Bubble):
 
     def _end(self) -> None:
         if self._editor:
+            self.window().setFocus()
             self._card.show()
             self._edit.show()
             discard(self._editor)
@@ -115,11 +115,8 @@ class Note(Card):
 
     def __init__(self, text: str, icon_name: str, token: str, tone: str, title: str = "") -> None:
         self.text = text
-        glyph = Glyph(icon_name, token)
-        words = column(spacing=3, margins=(0, 1, 0, 0))
+        words = column(spacing=3)
         if title:
             words.addWidget(Label(title, "strong", wrap=True))
         words.addWidget(TextView(text, "muted" if token == "muted" else "", tallest=TALLEST_MESSAGE))
-        line = row(glyph, words, spacing=10)
-        line.setAlignment(glyph, TOP)
-        super().__init__(line, tone=tone, padding=10)
+        super().__init__(beside(Glyph(icon_name, token), words), tone=tone, padding=10)

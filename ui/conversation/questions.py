@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QBoxLayout, QLineEdit, QWidget
 
 from ...harness.events import Question, Request, Verdict
-from ..widgets import STRETCH, Button, Card, Fields, Glyph, Line, TextView, column, discard, row
+from ..widgets import STRETCH, Button, Card, Fields, Glyph, Line, TextView, beside, column, discard, row
 from ..wording import reveal
 from .calls import Disclosure
 
@@ -49,6 +49,8 @@ class QuestionCard(QWidget):
 
     def settle(self, verdict: Verdict) -> None:
         self.open = False
+        if self._card.isAncestorOf(self.window().focusWidget()):
+            self.window().setFocus()  # or it would slide on, perhaps to another card's Allow
         discard(self._choices)
         icon_name, word = _VERDICTS[verdict]
         subject = ", ".join(request.action for request in self.question.requests)
@@ -99,10 +101,7 @@ def _describe(request: Request, *, with_arguments: bool) -> QBoxLayout:
     if request.arguments and with_arguments:
         box.addWidget(Card(Fields(request.arguments), tone="sunken", padding=10))
     if request.warning:
-        glyph = Glyph("alert-outline", "warning", 16)
-        line = row(glyph, _text(request.warning, "warning"))
-        line.setAlignment(glyph, Qt.AlignmentFlag.AlignTop)
-        box.addLayout(line)
+        box.addLayout(beside(Glyph("alert-outline", "warning"), _text(request.warning, "warning")))
     return box
 
 

@@ -1,7 +1,7 @@
 """The conversation: events become entries."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from ...audio.events import AudioNotice, Hearing
 from ...harness import events
@@ -35,6 +35,7 @@ class ConversationView(QWidget):
         self._hearing.hide()
         self.feed = Feed(_greeting(), column(self._working, self._hearing), _is_open_question)
         self.setLayout(column(self.feed))
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         link.events.connect(self._on_event)
 
     def _on_event(self, event: object) -> None:
