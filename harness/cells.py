@@ -27,8 +27,8 @@ _DIGITS: dict[Mark, re.Pattern[str]] = {
 _SPACES = str.maketrans("\u00a0\u202f\u2009", "   ")
 _TIME = re.compile(r"(.+?)(?:,? |T)(\d{1,2}):(\d\d)(?::(\d\d))? ?([AaPp][Mm])?")
 _DATES = (
-    "%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d.%m.%Y", "%d.%m.%y", "%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%d-%b-%y",
-    "%b %d, %Y", "%B %d, %Y", "%b %d %Y", "%B %d %Y",
+    "%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d.%m.%Y", "%d.%m.%y", "%d %b %Y", "%d %B %Y", "%d-%b-%Y",
+    "%d-%b-%y", "%b %d, %Y", "%B %d, %Y", "%b %d %Y", "%B %d %Y",
 )  # fmt: skip
 _EITHER_WAY = (("%d/%m/%Y", "%m/%d/%Y"), ("%d/%m/%y", "%m/%d/%y"), ("%d-%m-%Y", "%m-%d-%Y"))
 _EXACT_DIGITS = 15

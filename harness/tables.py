@@ -6,7 +6,7 @@ import json
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any, Literal
@@ -21,6 +21,7 @@ MAX_CELLS = 10_000_000
 _DELIMITERS = "\t;|,"
 _NO_DELIMITER = "\0"
 _SAMPLED_ROWS = 60
+_FORMULA = re.compile(r"\s*[-=+@]|[\t\r]")
 _TOTAL = re.compile(r"(?:grand )?(?:totals?|totale|totaal|sum|summe|gesamt):?", re.IGNORECASE)
 
 Row = list[str]
@@ -65,10 +66,21 @@ def read_table(data: bytes, name: str) -> Table:
     return _typed(header, rows, name, "," if delimiter == ";" else ".", notes)
 
 
+def write_table(rows: Iterable[Iterable[object]], delimiter: str = ",") -> str:
+    """For a spreadsheet, which takes a leading apostrophe to mean text and not a formula."""
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter=delimiter)
+    for row in rows:
+        writer.writerow(
+            f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in row
+        )
+    return text.getvalue()
+
+
 def _json_rows(text: str, name: str) -> tuple[Row, list[Row]]:
     try:
         try:
-            value = json.loads(text)
+            value = json.loads(text, object_hook=lambda record: record)  # A hook lets other threads run.
         except json.JSONDecodeError as error:
             if error.msg != "Extra data":
                 raise

@@ -46,6 +46,8 @@ class Rendering:
     """A version, checked and made ready to draw. Drawing it needs no file and no network."""
 
     text: str = ""
+    source: str = ""
+    """The whole text, for copying, where `text` may be only its start."""
     grid: Grid | None = None
     pictures: Mapping[str, bytes] = field(default_factory=dict)
     """Markdown's images by address. A drawing as "light", and as "dark" if that differs."""

@@ -47,6 +47,11 @@ def kind_of_file(name: str, content: bytes) -> Kind:
     return "code" if PurePath(name).suffix else "text"
 
 
+def opens_safely(name: str) -> bool:
+    """Whether the desktop would show a file of this name, where it might run any other."""
+    return name.lower().endswith((".json", *" ".join(_SUFFIXES.values()).split()))
+
+
 def filename(title: str, kind: Kind, content: bytes) -> str:
     """What to call content when it is saved, and when its language has to be told."""
     stem = re.sub(r"[^\w .,()-]+", " ", title).strip(" .")[:60] or kind

@@ -45,10 +45,10 @@ def _render(kind: Kind, content: bytes, name: str, folder: str, sources: Sources
                 raise ToolError(f"{name} is not a PDF file.")
             return Rendering()
     text = decode(content, name).text
-    rendering = Rendering(text)
+    rendering = Rendering(text, text)
     if kind != "html" and len(text) > MAX_DOCUMENT_CHARACTERS:
         note = f"Only the first {MAX_DOCUMENT_CHARACTERS:,} of {len(text):,} characters are shown."
-        rendering = Rendering(text[:MAX_DOCUMENT_CHARACTERS], notes=(note,))
+        rendering = Rendering(text[:MAX_DOCUMENT_CHARACTERS], text, notes=(note,))
     return _with_images(rendering, folder, sources) if kind == "markdown" and "![" in text else rendering
 
 

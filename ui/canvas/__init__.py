@@ -1,0 +1,1 @@
+"""The right-hand pane, and a view for each kind of artefact."""

@@ -1,0 +1,24 @@
+"""The commands that the canvas pane sends. No Qt here."""
+
+from pathlib import Path
+from typing import Protocol
+
+from ...harness.canvas.events import Grid, Page, Report
+
+
+class CanvasCommands(Protocol):
+    async def attach(self) -> None:
+        """Show the current project's artefacts, unless they are the ones on show."""
+
+    async def view(self, artefact: int, version: int | None = None, *, reload: bool = False) -> None: ...
+
+    async def close(self, artefact: int) -> None: ...
+
+    async def report(self, page: int, report: Report) -> None: ...
+
+    async def for_pasting(self, grid: Grid) -> str:
+        """Tab-separated text, in which no cell is a formula."""
+
+    async def save(self, page: Page, file: Path) -> None: ...
+
+    async def open_outside(self, page: Page) -> None: ...

@@ -1,0 +1,152 @@
+"""Markdown. Its HTML stays text, and its only pictures are those that the harness supplied."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from html import escape
+from itertools import pairwise
+from typing import Any
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QImage, QTextCursor, QTextDocument
+from PySide6.QtWidgets import QTextBrowser
+
+from ...harness.canvas.events import Rendering
+from ..markdown import open_link, style_sheet
+from ..theme import theme
+from ..widgets import tooltip
+from .filling import FillingView
+from .highlighting import COLOUR_NAMES, code_runs, colour
+from .picture_view import decoded
+
+MARGIN = 28
+_PIECE_TOKENS = 500
+_PIECE_CHARACTERS = 4000
+_STYLE = """
+p, li { line-height: 140%; }
+h1 { font-size: xx-large; }
+h2 { font-size: x-large; margin-top: 22px; }
+h3 { font-size: large; }
+p.picture { line-height: 100%; }
+"""
+_TASKS = {"[ ] ": "☐ ", "[x] ": "☑ ", "[X] ": "☑ "}
+
+
+@dataclass(frozen=True)
+class _Picture:
+    name: str
+    image: QImage
+
+
+class DocumentView(FillingView[str | _Picture]):
+    def start(self) -> None:
+        browser = _Browser()
+        browser.setOpenLinks(False)
+        browser.anchorClicked.connect(open_link)
+        browser.highlighted.connect(browser.show_address)
+        self.fill(browser, partial(_pieces, self.page.rendering, max(self.width() - 3 * MARGIN, 200)))
+
+    def text(self) -> str:
+        return self.editor.toPlainText()
+
+    def restyle(self) -> None:
+        dark = theme().colours.dark
+        code = "".join(f".{name} {{ color: {colour(name, dark)}; }}" for name in COLOUR_NAMES)
+        self.editor.document().setDefaultStyleSheet(style_sheet() + _STYLE + code)
+        self.editor.document().setDocumentMargin(MARGIN)
+
+    def insert(self, cursor: QTextCursor, piece: str | _Picture) -> None:
+        document = self.editor.document()
+        if isinstance(piece, _Picture):
+            document.addResource(QTextDocument.ResourceType.ImageResource, QUrl(piece.name), piece.image)
+        elif document.isEmpty():
+            cursor.insertHtml(piece)
+        else:
+            # Qt merges a fragment's first block into the current one, so that block is an empty one.
+            cursor.insertHtml(f'<p style="-qt-paragraph-type: empty"></p>{piece}')
+
+
+class _Browser(QTextBrowser):
+    def loadResource(self, kind: int, name: QUrl | str) -> Any:
+        return QImage(1, 1, QImage.Format.Format_Alpha8)  # Given nothing, Qt would look on the disk.
+
+    def show_address(self, url: QUrl) -> None:
+        self.setToolTip(tooltip(url.toString()))
+
+
+def _pieces(rendering: Rendering, width: int) -> list[str | _Picture]:
+    pictures = {
+        address: _Picture(f"picture:{number}", image)
+        for number, (address, content) in enumerate(rendering.pictures.items())
+        if not (image := decoded(content, 2 * width)).isNull()
+    }
+    parser = MarkdownIt("js-default", {"breaks": True, "maxNesting": 20})
+    parser.add_render_rule("image", lambda _, tokens, index, *__: _image(tokens[index], pictures, width))
+    for rule in ("fence", "code_block"):
+        parser.add_render_rule(rule, lambda _, tokens, index, *__: _code(tokens[index]))
+    tokens = parser.parse(rendering.text)
+    _decorate(tokens)
+    return [
+        *pictures.values(),
+        *(parser.renderer.render(part, parser.options, {}) for part in _parts(tokens)),
+    ]
+
+
+def _decorate(tokens: Sequence[Token]) -> None:
+    for before, token in pairwise(tokens):
+        if token.children:
+            first = token.children[0]
+            if token.level > 2 and first.type == "text" and first.content[:4] in _TASKS:
+                first.content = _TASKS[first.content[:4]] + first.content[4:]
+            if any(child.type == "image" for child in token.children):
+                before.attrSet("class", "picture")
+
+
+def _parts(tokens: Sequence[Token]) -> Iterator[list[Token]]:
+    """Short stretches that are each well formed. A long list or table is closed, and opened again."""
+    part: list[Token] = []
+    opened: list[Token] = []
+    size = items = 0
+    for token in (piece for whole in tokens for piece in _split_code(whole)):
+        part.append(token)
+        size += len(token.content)
+        if token.nesting == 1:
+            opened.append(token)
+        elif token.nesting == -1:
+            opened.pop()
+        items = items + (token.type == "list_item_close" and token.level == 1) if opened else 0
+        between_rows = token.type in ("list_item_close", "tr_close") and token.level <= 2
+        if (not opened or between_rows) and (size > _PIECE_CHARACTERS or len(part) > _PIECE_TOKENS):
+            yield part + [Token(f"{start.tag}_close", start.tag, -1) for start in reversed(opened)]
+            part, size = [start.copy(attrs=dict(start.attrs)) for start in opened], 0
+            if part and part[0].tag == "ol":
+                part[0].attrSet("start", int(part[0].attrs.get("start", 1)) + items)
+    yield part
+
+
+def _split_code(token: Token) -> Iterator[Token]:
+    if token.type not in ("fence", "code_block") or len(token.content) <= _PIECE_CHARACTERS:
+        yield token
+        return
+    for stretch in re.findall(
+        rf"(?s).{{1,{_PIECE_CHARACTERS}}}(?:\n|\Z)|.{{{_PIECE_CHARACTERS}}}", token.content
+    ):
+        yield token.copy(content=stretch)
+
+
+def _image(token: Token, pictures: Mapping[str, _Picture], width: int) -> str:
+    address = str(token.attrs["src"])
+    if picture := pictures.get(address):
+        return f'<img src="{picture.name}" width="{min(picture.image.width(), width)}">'
+    return f'<a href="{escape(address)}">{escape(token.content or "Image")}</a>'
+
+
+def _code(token: Token) -> str:
+    runs = code_runs(token.content.rstrip("\n"), language=token.info.strip().partition(" ")[0])
+    code = "".join(
+        f'<span class="{name}">{escape(text)}</span>' if name else escape(text) for text, name in runs
+    )
+    return f'<table width="100%"><tr><td class="code"><pre>{code}</pre></td></tr></table>'
