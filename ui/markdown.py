@@ -5,7 +5,7 @@ from functools import cache
 from html import escape
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import QUrl
+from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QDesktopServices, QTextCharFormat, QTextCursor, QTextDocument
 
 from .theme import mono_family, theme
@@ -19,7 +19,7 @@ LINK_SCHEMES = ("http", "https", "mailto")
 _STYLE = """
 p, li {{ line-height: 130%; }}
 p {{ margin: 10px 0 0 0; }}
-ul, ol {{ margin: 6px 0 0 22px; -qt-list-indent: 0; }}
+ul, ol {{ margin: 6px 0 0 26px; -qt-list-indent: 0; }}
 li {{ margin-top: 2px; }}
 li p {{ margin-top: 2px; }}
 h1, h2, h3, h4, h5, h6 {{ margin: 16px 0 4px 0; font-weight: 600; }}
@@ -31,9 +31,10 @@ code, pre {{ font-family: "{mono}"; font-size: {small}pt; }}
 code {{ background-color: {c.sunken}; }}
 pre {{ white-space: pre-wrap; margin: 0; }}
 blockquote {{ color: {c.muted}; margin: 0 0 0 18px; }}
+hr {{ background-color: {c.border}; }}
 table {{ border-collapse: collapse; margin: 10px 0 0 0; }}
 th, td {{ padding: 6px 18px 6px 0; border-bottom: 1px solid {c.border}; }}
-th {{ color: {c.muted}; text-align: left; font-weight: 600; }}
+th {{ color: {c.muted}; font-weight: 600; }}
 td.code {{ background-color: {c.sunken}; padding: 10px 12px; border: none; }}
 """
 
@@ -67,6 +68,8 @@ def _parser() -> "MarkdownIt":
     parser.add_render_rule("image", _image)
     parser.add_render_rule("fence", _code)
     parser.add_render_rule("code_block", _code)
+    parser.add_render_rule("th_open", _cell)
+    parser.add_render_rule("td_open", _cell)
     return parser
 
 
@@ -79,6 +82,12 @@ def _image(_renderer: Any, tokens: Sequence["Token"], index: int, *_: Any) -> st
 def _code(_renderer: Any, tokens: Sequence["Token"], index: int, *_: Any) -> str:
     code = escape(tokens[index].content.rstrip("\n"))
     return f'<table width="100%"><tr><td class="code"><pre>{code}</pre></td></tr></table>'
+
+
+def _cell(_renderer: Any, tokens: Sequence["Token"], index: int, *_: Any) -> str:
+    """Qt draws no border on a cell that has a style of its own."""
+    side = str(tokens[index].attrs.get("style", "left")).removeprefix("text-align:")
+    return f'<{tokens[index].tag} align="{side}">'
 
 
 class MarkdownView(TextView):
@@ -102,7 +111,10 @@ class MarkdownView(TextView):
 
     def _render(self) -> None:
         self.document().setDefaultStyleSheet(style_sheet())
-        self.setHtml(to_html(self.markdown))
+        html = to_html(self.markdown)
+        self.setHtml(html)
+        if "<a href" in html:  # Tab then visits its links
+            self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         cursor = QTextCursor(self.document())
         first = cursor.blockFormat()
         first.setTopMargin(0)

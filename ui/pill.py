@@ -33,19 +33,19 @@ class Pill(QWidget):
         self._presence = presence
         self._news = ""
         self._fade = QTimer(self, singleShot=True, interval=NEWS_MS)
-        self._fade.timeout.connect(self._follow)
-        presence.changed.connect(self._follow)
+        self._fade.timeout.connect(self.refresh)
+        presence.changed.connect(self.refresh)
         presence.destroyed.connect(self.deleteLater)
         if isinstance(app := QApplication.instance(), QApplication):
-            app.focusWindowChanged.connect(self._follow)
+            app.focusWindowChanged.connect(self.refresh)
 
     def tell(self, news: str) -> None:
         """For desktops with no notifications."""
         self._news = news
         self._fade.start()
-        self._follow()
+        self.refresh()
 
-    def _follow(self) -> None:
+    def refresh(self) -> None:
         presence = self._presence
         news = self._news if self._fade.isActive() else ""
         in_front = QGuiApplication.focusWindow() not in (None, self.windowHandle())

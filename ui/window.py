@@ -3,8 +3,17 @@
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QMimeData, QSettings, QSize, Qt, Signal
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QKeySequence, QShortcut
+from PySide6.QtCore import QByteArray, QMimeData, QSettings, QSize, Qt, QTimer, Signal
+from PySide6.QtGui import (
+    QCloseEvent,
+    QDragEnterEvent,
+    QDropEvent,
+    QFocusEvent,
+    QHideEvent,
+    QIcon,
+    QKeySequence,
+    QShortcut,
+)
 from PySide6.QtWidgets import QApplication, QDialog, QSplitter, QWidget
 
 from ..harness.events import Announcement, Failed, QuestionAsked
@@ -74,14 +83,13 @@ class Window(QWidget):
         self._restore()
         for keys, action in {
             "Esc": lambda: link.send(commands.abort()),
-            "Ctrl+L": self.setFocus,
+            "Ctrl+L": self._composer.entry.setFocus,
             "Ctrl+O": self._composer.choose_files,
             "Ctrl+W": self.close,
             "Ctrl+Q": lambda: link.send(commands.quit()),
         }.items():
             QShortcut(QKeySequence(keys), self).activated.connect(action)
-        self.setFocusProxy(self._composer.entry)
-        self.setFocus()
+        self._composer.entry.setFocus()
         link.events.connect(self._on_event)
 
     def add_card(self, card: QWidget) -> None:
@@ -103,6 +111,13 @@ class Window(QWidget):
             dialog.close()
         if not self._quitting and not self.tray.isSystemTrayAvailable():
             self._link.send(self._commands.quit())
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        QTimer.singleShot(0, self.pill, self.pill.refresh)  # Qt does not report the focus that closing loses
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        """Passes it to the typing line. A focus proxy would upset the tab order."""
+        self._composer.entry.setFocus()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if _files(event.mimeData()):

@@ -33,9 +33,9 @@ def ledger(reason, lost):
     )
 
 
-def hide(rig, qt):
+def hide(rig):
     rig.window.close()
-    until(lambda: qt.focusWindow() is None)
+    until(lambda: not rig.window.isActiveWindow())
 
 
 def test_enter_sends_and_shift_enter_adds_a_line(rig):
@@ -176,22 +176,22 @@ def test_closing_hides_to_the_tray_and_without_one_quits(rig, monkeypatch, tray,
     assert rig.window.isVisible()
 
 
-def test_news_and_questions_notify_only_while_away(qt, rig, monkeypatch):
+def test_news_and_questions_notify_only_while_away(rig, monkeypatch):
     told = []
     monkeypatch.setattr(Tray, "isSystemTrayAvailable", lambda _: True)
     monkeypatch.setattr(Tray, "showMessage", lambda _, title, text, _icon: told.append((title, text)))
     rig.post(Announcement("Timer", "Seen."))
-    hide(rig, qt)
+    hide(rig)
     rig.post(Announcement("Timer", "<b>Tea"), QuestionAsked(Question("q", "Codex", "Which branch?")))
     assert told == [("Timer", "‹b›Tea"), ("Codex is asking", "Which branch?")]
 
 
-def test_the_pill_shows_the_state_only_while_away(qt, rig):
+def test_the_pill_shows_the_state_only_while_away(rig):
     pill = rig.window.pill
     rig.post(LISTENING, Hearing("add butter"))
     assert not pill.isVisible()
-    hide(rig, qt)
-    assert pill.isVisible()
+    hide(rig)
+    until(pill.isVisible)
     assert pill.text == "add butter"
     rig.post(Hearing(""), StateChanged(State.IDLE, hands_free=True, ready=True))
     assert "Hands-free" in pill.text

@@ -85,7 +85,7 @@ class Reply(MarkdownView):
         super().__init__()
         self.id = reply
         self._text = ""
-        self._cut: int | None = None
+        self._cut_at: int | None = None
         self._redraw = QTimer(self, singleShot=True)
         self._redraw.timeout.connect(self._show)
         self.setAccessibleName("Voicebox said")
@@ -100,14 +100,14 @@ class Reply(MarkdownView):
         self._text = text
         self._show()
 
-    def cut(self, heard: int) -> None:
-        self._cut = heard
+    def grey_after(self, heard: int) -> None:
+        self._cut_at = heard
         self.setAccessibleDescription("The end of this reply was not heard")
         self._show()
 
     def _show(self) -> None:
         self._redraw.stop()
-        self.set_markdown(self._text, self._cut)
+        self.set_markdown(self._text, self._cut_at)
 
 
 class Note(Card):

@@ -58,7 +58,7 @@ class ConversationView(QWidget):
                 self._reply(reply).finish(text)
             case events.ReplyCut(reply, heard):
                 if shown := self.feed.newest(Reply, lambda entry: entry.id == reply):
-                    shown.cut(heard)
+                    shown.grey_after(heard)
             case events.CallStarted():
                 self.feed.add(CallLine(event, self._undo))
             case events.CallEnded(call):
