@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from ..events import Event, TurnEnded
 from ..session import Session
 from ..text import count, spoken_list
 from ..textfile import TextFile, decode, read_bytes
@@ -77,7 +78,14 @@ class _Files:
         self._session = session
         self._workspace = session.workspace
         self._seen: dict[tuple[int, Path], str | None] = {}
-        """Each file as a conversation's model last knew it."""
+        """Each file as a conversation's model last read it."""
+        self._unread: set[tuple[int, Path]] = set()
+        session.listeners.append(self._forget_unread)
+
+    def _forget_unread(self, event: Event) -> None:
+        # Having written a file is knowing it for that turn only: asked to add, small models replace.
+        while isinstance(event, TurnEnded) and self._unread:
+            self._seen.pop(self._unread.pop(), None)
 
     async def read(self, call: Call) -> Result:
         path, name = self._target(call)
@@ -108,6 +116,7 @@ class _Files:
         data = file.encode(file.with_line_ends(call.arguments["content"]))
         change = await replace_file(self._session, path, data)
         self._seen[call.conversation, path] = fingerprint(data)
+        self._unread.add((call.conversation, path))
         return Result(f"Wrote {name}.", label=f"Wrote {name}", change=change)
 
     async def edit(self, call: Call) -> Result:

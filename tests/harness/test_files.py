@@ -94,6 +94,17 @@ async def test_a_file_is_replaced_only_as_the_model_last_read_it(bench):
     assert file.read_text() == "eggs"
 
 
+async def test_a_file_written_in_an_earlier_turn_must_be_read_before_it_is_replaced(bench):
+    def write(content):
+        return ("write_file", {"path": "list.txt", "content": content})
+
+    bench.model.reply(write("mlik"), write("milk")).reply("Written.").reply(write("bread"))
+    await bench.say("Write a list")
+    await bench.say("I also need bread")
+    assert [result.status for result in bench.results] == ["ok", "ok", "error"]
+    assert (bench.workspace / "list.txt").read_text() == "milk"
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-16-le", "cp1252"])
 @pytest.mark.parametrize("end", ["\n", "\r\n"])
 async def test_an_edit_keeps_encoding_line_ends_and_mode(bench, encoding, end):

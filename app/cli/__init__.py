@@ -1,0 +1,76 @@
+"""The `voicebox` command. Each subcommand's module is imported only when it is used."""
+
+import argparse
+import importlib
+import os
+import sys
+from collections.abc import Sequence
+
+from ..errors import Failure
+
+COMMANDS = {
+    "ask": "take one turn with no window",
+    "transcribe": "print what recordings say",
+    "say": "speak a text",
+    "harnesses": "list the coding agents that are installed",
+    "tools": "list, remove, export and import tools",
+    "history": "list or search past turns",
+    "grants": "list or revoke standing grants",
+    "audit": "list decisions and outcomes",
+    "models": "list, fetch and remove weights",
+    "doctor": "check this machine and name each remedy",
+    "ctl": "drive the running app",
+    "serve": "run the app with no window",
+    "mcp": "offer Voicebox's tools as an MCP server on stdio",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = list(sys.argv[1:] if argv is None else argv)
+    parser = argparse.ArgumentParser(
+        "voicebox", description="A voice-first desktop assistant. With no command, opens the window."
+    )
+    parser.add_argument("--version", action="store_true", help="print the version")
+    parser.add_argument(
+        "--desktop", action="store_true", help="add the login shell's PATH, as the menu entry does"
+    )
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND")
+    chosen = next((argument for argument in arguments if not argument.startswith("-")), None)
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
+        if name == chosen:
+            importlib.import_module(f".{name}", __name__).configure(command)
+            command.set_defaults(usage_error=command.error)
+    args = parser.parse_args(arguments)
+    if args.version:
+        from importlib.metadata import version
+
+        print(f"voicebox {version('voicebox-desktop')}")
+        return 0
+    return _run(args)
+
+
+def _run(args: argparse.Namespace) -> int:
+    try:
+        status: int = importlib.import_module(f".{args.command or 'window'}", __name__).run(args)
+        sys.stdout.flush()
+        return status
+    except BrokenPipeError:  # `voicebox history | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except KeyboardInterrupt:
+        reason = "Interrupted."
+    except Exception as error:
+        if not _speaks_for_itself(error):
+            raise
+        reason = str(error)
+    print(f"voicebox: {' '.join(reason.split())}", file=sys.stderr)
+    return 1
+
+
+def _speaks_for_itself(error: Exception) -> bool:
+    if isinstance(error, Failure):
+        return True
+    from ...harness.store.database import StoreError
+
+    return isinstance(error, StoreError)

@@ -1,0 +1,27 @@
+"""`voicebox ctl`: drive the running app. Key bindings call this, so it imports almost nothing."""
+
+import argparse
+import json
+
+from ..api.client import request
+from ..paths import Paths
+
+ACTIONS = ("press", "release", "toggle", "hush", "abort", "send", "status", "quit")
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("action", choices=ACTIONS)
+    parser.add_argument("text", nargs="*", metavar="TEXT", help="what `send` sends")
+
+
+def run(args: argparse.Namespace) -> int:
+    if bool(args.text) != (args.action == "send"):
+        args.usage_error("send needs a text" if args.action == "send" else f"{args.action} takes no text")
+    runtime = Paths.find().runtime
+    if args.action == "status":
+        print(json.dumps(request(runtime, "GET", "/api/status")))
+    elif args.action == "send":
+        request(runtime, "POST", "/api/turns", {"text": " ".join(args.text)})
+    else:
+        request(runtime, "POST", f"/api/{args.action}")
+    return 0

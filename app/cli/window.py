@@ -1,0 +1,23 @@
+"""`voicebox` alone: open the window, or raise the one that is open."""
+
+import argparse
+
+from ..api.client import request
+from ..instance import sole_instance
+from ..logs import start_logging
+from ..paths import Paths
+from ..preflight import check_display
+
+
+def run(args: argparse.Namespace) -> int:
+    check_display()
+    paths = Paths.find().create()
+    with sole_instance(paths) as sole:
+        if sole:
+            from ..window import run_window
+
+            start_logging(paths.logs)
+            run_window(paths, from_menu=args.desktop)
+        else:
+            request(paths.runtime, "POST", "/api/raise")
+    return 0

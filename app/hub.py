@@ -1,0 +1,76 @@
+"""Where every event goes, and how the tasks that nobody awaits are kept."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Coroutine, Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+from ..harness.events import Failed, Notice
+from ..harness.store.database import StoreError
+from ..harness.tool import ToolError
+from .errors import Failure
+
+T = TypeVar("T")
+
+log = logging.getLogger(__name__)
+
+
+class Hub:
+    def __init__(self) -> None:
+        self.listeners: list[Callable[[object], None]] = []
+
+    def emit(self, event: object) -> None:
+        for listener in tuple(self.listeners):
+            listener(event)
+
+    def notice(self, code: str, text: str) -> None:
+        self.emit(Notice(code, text))
+
+    @contextmanager
+    def listening(self, listener: Callable[[object], None]) -> Iterator[None]:
+        self.listeners.append(listener)
+        try:
+            yield
+        finally:
+            self.listeners.remove(listener)
+
+
+class Tasks:
+    """A group whose failures are told to the user rather than lost."""
+
+    def __init__(self, hub: Hub) -> None:
+        self._hub = hub
+        self._running: set[asyncio.Task[Any]] = set()
+
+    def __bool__(self) -> bool:
+        return bool(self._running)
+
+    def start(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
+        task = asyncio.create_task(work)
+        self._running.add(task)
+        task.add_done_callback(self._ended)
+        return task
+
+    async def wait(self) -> None:
+        while self._running:
+            await asyncio.wait(self._running)
+
+    async def cancel(self) -> None:
+        doomed = set(self._running)
+        for task in doomed:
+            if not task.cancelling():  # A second cancellation would interrupt its cleaning up.
+                task.cancel()
+        if doomed:
+            await asyncio.wait(doomed)
+
+    def _ended(self, task: asyncio.Task[Any]) -> None:
+        self._running.discard(task)
+        error = None if task.cancelled() else task.exception()
+        if isinstance(error, Failure | StoreError | ToolError):
+            self._hub.emit(Failed("failed", str(error)))
+        elif error:
+            log.error("A task failed", exc_info=error)
+            self._hub.emit(
+                Failed("internal", f"Something went wrong inside Voicebox: {type(error).__name__}.")
+            )

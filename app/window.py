@@ -1,0 +1,107 @@
+"""The app with its window: Qt on the main thread, everything else on one asyncio thread."""
+
+import asyncio
+import signal
+import socket
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+
+from PySide6.QtWidgets import QDialog, QWidget
+
+from ..ui.desktop import QtDesktop
+from ..ui.dialogs.harnesses import HarnessesDialog
+from ..ui.events import Quitting
+from ..ui.jobs import RunningJobs
+from ..ui.link import Link
+from ..ui.window import Window, create_application
+from .application import Application
+from .hub import Hub
+from .launcher import APP_ID
+from .login_path import add_login_path
+from .paths import Paths
+from .settings import Settings, SettingsError, load_settings
+
+
+def run_window(paths: Paths, *, from_menu: bool) -> None:
+    try:
+        settings, mistake = load_settings(paths.settings), ""
+    except SettingsError as error:
+        # Started from a menu there is no terminal to say so in, and the file is never overwritten.
+        settings, mistake = Settings(), f"{error} Until that is mended, the defaults are in use."
+    qt = create_application(APP_ID, settings.desktop.theme)
+    with _loop_thread() as loop, _signal_socket() as signals:
+        link, hub = Link(loop), Hub()
+        hub.listeners.append(link.post)
+
+        async def assemble() -> Application:
+            return Application(paths, settings, hub, desktop=QtDesktop(link), canvas=link.post)
+
+        async def serve() -> None:
+            signalled = asyncio.create_task(loop.sock_recv(signals, 1))
+            signalled.add_done_callback(lambda _: app.quitting.set())
+            path = asyncio.create_task(add_login_path()) if from_menu else signalled
+            if mistake:
+                hub.notice("settings", mistake)
+            try:
+                await app.run(warm_model=not mistake)
+            finally:
+                path.cancel()
+                signalled.cancel()
+                link.post(Quitting())
+
+        app = asyncio.run_coroutine_threadsafe(assemble(), loop).result()
+        window = _build_window(app, link)
+        window.finished.connect(qt.quit)
+        window.show()
+        serving = asyncio.run_coroutine_threadsafe(serve(), loop)
+        qt.exec()
+        loop.call_soon_threadsafe(app.quitting.set)  # Qt also ends by itself, at log-out.
+        serving.result()
+
+
+def _build_window(app: Application, link: Link) -> Window:
+    agents = app.assembly.agents
+    jobs = RunningJobs(link, agents)
+    dialogs: Mapping[str, Callable[[QWidget], QDialog]] = {
+        "harnesses": lambda parent: HarnessesDialog(parent, link, agents),
+    }
+    window = Window(
+        link,
+        app,
+        app.projects,
+        canvas=QWidget(),
+        jobs=jobs,
+        dialogs=dialogs,
+        state_file=app.assembly.paths.data / "window.ini",
+    )
+    jobs.card_made.connect(window.add_card)
+    return window
+
+
+@contextmanager
+def _loop_thread() -> Iterator[asyncio.AbstractEventLoop]:
+    loop = asyncio.new_event_loop()
+    thread = threading.Thread(target=loop.run_forever, name="conversation", daemon=True)
+    thread.start()
+    try:
+        yield loop
+    finally:
+        loop.call_soon_threadsafe(loop.stop)
+        thread.join()
+
+
+@contextmanager
+def _signal_socket() -> Iterator[socket.socket]:
+    """Readable on Ctrl+C or termination. Python's own handlers cannot run while Qt waits for events."""
+    reader, writer = socket.socketpair()
+    with reader, writer:
+        reader.setblocking(False)
+        writer.setblocking(False)
+        signal.set_wakeup_fd(writer.fileno())
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: None)
+        try:
+            yield reader
+        finally:
+            signal.set_wakeup_fd(-1)
