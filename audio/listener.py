@@ -14,7 +14,7 @@ from .recognition import Recognition, Recording
 from .samples import FRAME, Samples, frames_in
 from .speaker import Speaker
 from .threads import Alarm, now
-from .utterance import MARGIN, PAUSE, Utterance
+from .utterance import PAUSE, Utterance
 
 LONGEST_UTTERANCE_MINUTES = 10
 LONGEST_SILENCE = 60  # seconds with the key down; its release has probably been lost
@@ -22,6 +22,7 @@ SHORTEST_TAIL = 0.14  # after the release: covers the device's delay, and a key 
 LONGEST_TAIL = 1.0
 ECHO_TAIL = 0.3  # our voice is in the air for this long after the device has taken it
 ECHO_MEMORY = 1.0
+PRE_ROLL = frames_in(0.4)
 JUST_BEGUN = frames_in(1.0)
 
 
@@ -121,7 +122,7 @@ class Listener:
             self._begin(keyed=False).utterance.add(frame, True, now())
         else:
             self._before.append(frame)
-            if len(self._before) > MARGIN:
+            if len(self._before) > PRE_ROLL:
                 self._account.drop(len(self._before.popleft()), Drop.IDLE)
 
     def review(self) -> None:

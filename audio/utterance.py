@@ -15,7 +15,7 @@ from .samples import FRAME_SECONDS, Samples, frames_in, loudness
 
 SHORTEST_SPEECH = frames_in(0.08)
 PAUSE = frames_in(0.1)  # recognition starts after this much quiet, in case it is the end
-MARGIN = frames_in(0.4)  # of quiet, kept on each side of speech
+MARGIN = frames_in(0.3)  # of quiet, kept on each side of speech
 # The longer a segment is, the shorter the pause that closes it.
 BREAKS = ((frames_in(5), frames_in(0.6)), (frames_in(8), frames_in(0.2)), (frames_in(12), 1))
 LONGEST_GUESS = BREAKS[1][0]

@@ -72,6 +72,7 @@ class Voice:
         self._loader = Worker("detector")
         self._floor = Floor.OPEN
         self._running = self._thinking = self._metering = False
+        self._vocabulary: tuple[str, ...] = ()
         self._shown: StateChanged | None = None
         self._hearing = ""
         self._level_due = 0.0
@@ -143,6 +144,7 @@ class Voice:
         self._microphone.choose(options.input)
         self._playout.choose(options.output)
         self._playout.reports_silence = options.hands_free
+        self.set_vocabulary(self._vocabulary)
         self._update()
         if switched or before.keep_open:
             self._microphone.release()
@@ -163,8 +165,9 @@ class Voice:
         self._update()
 
     def set_vocabulary(self, words: Iterable[str]) -> None:
-        # The wake phrase is not added: Whisper might then hear it in scraps of room talk.
-        self._recognition.vocabulary = tuple(words)
+        self._vocabulary = tuple(words)
+        wake = self._options.wake_phrase.strip() if self._options.hands_free else ""
+        self._recognition.vocabulary = (wake, *self._vocabulary) if wake else self._vocabulary
 
     def set_expecting_answer(self, expecting: bool) -> None:
         """While a question is pending, no wake phrase is needed."""

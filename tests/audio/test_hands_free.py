@@ -197,12 +197,12 @@ async def test_a_running_turn_or_a_question_needs_no_wake_phrase(attend):
 
 
 @virtual
-async def test_the_vocabulary_guides_recognition():
+async def test_the_vocabulary_and_the_wake_phrase_guide_recognition():
     async with hands_free(recogniser=Whisper("Ask Aider.")) as scene:
         scene.voice.set_vocabulary(["Aider"])
         await scene.talk("Hello.")
         await scene.voice.settled()
-        assert scene.recogniser.calls[0][1]["vocabulary"] == ("Aider",)
+        assert scene.recogniser.calls[0][1]["vocabulary"] == ("Voicebox", "Aider")
 
 
 @virtual
