@@ -52,7 +52,7 @@ class Snapshot:
                 "-c",
                 "core.fsmonitor=false",
                 "-C",
-                root,
+                str(root),
                 "ls-files",
                 "-zco",
                 "--exclude-standard",

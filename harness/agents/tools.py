@@ -129,7 +129,7 @@ def register(session: Session, crew: Crew) -> Jobs:
 
 def _harness(slots: Slots) -> Mapping[str, Any] | None:
     agent = named(slots["who"])
-    return agent and {"harness": agent.id}
+    return {"harness": agent.id} if agent else None
 
 
 def _delegation(slots: Slots) -> Mapping[str, Any] | None:
