@@ -11,6 +11,7 @@ from ..harness.agents.direct import DirectModel
 from ..harness.agents.jobs import Jobs
 from ..harness.events import Project
 from ..harness.host import Host, Options
+from ..harness.mcp.lending import Lender
 from ..harness.registry import Domain
 from ..harness.session import Session
 from ..harness.store.database import Database
@@ -20,6 +21,7 @@ from .agents import DIRECT, Agents
 from .chat import Chat
 from .errors import Failure
 from .hub import Hub
+from .mcp import own_door
 from .paths import Paths
 from .secrets import Secrets
 from .settings import Settings, load_settings
@@ -41,7 +43,8 @@ class Assembly:
         self.db = Database(paths.database)
         self.projects = ProjectStore(self.db)
         self.host = Host(hub.emit, private=paths.private, extensions=paths.extensions)
-        self.agents = Agents(paths, settings, hub.emit)
+        self.lender = Lender(own_door)
+        self.agents = Agents(paths, settings, hub.emit, self.lender.lend)
         self._progress = progress
         self._opened: list[Opened] = []
         self.chat = self._new_chat()

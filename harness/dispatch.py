@@ -114,7 +114,8 @@ class Dispatcher:
     def _check(self, call: Call) -> tuple[Tool, Call, list[Need]]:
         tools = self._registry.tools
         tool = tools.get(call.name)
-        if tool is None or (tool.hidden and call.caller.kind not in ("user", "api")):
+        insiders = ("job", "client") if tool and tool.lent else ("user", "api")
+        if tool is None or (tool.hidden and call.caller.kind not in insiders):
             close = get_close_matches(call.name, [name for name in tools if not tools[name].hidden], n=1)
             hint = f"Did you mean {close[0]}?" if close else "enable_toolbox loads more tools."
             raise ToolError(f"There is no tool called {call.name}. {hint}")
@@ -123,7 +124,8 @@ class Dispatcher:
         if problem := value_problem(tool.parameters, dict(call.arguments)):
             raise ToolError(f"Bad arguments for {tool.name}: {problem}")
         needs = list(tool.needs(call)) if tool.needs else []
-        if call.caller.kind == "client" and not tool.read_only:
+        named = any(need.kind in ("shell", "delete") for need in needs)  # These say more than "write" does.
+        if call.caller.kind == "client" and not tool.read_only and not named:
             needs.insert(0, Need("write", f"use {tool.name}"))
         return tool, call, needs
 

@@ -104,6 +104,8 @@ class Tool:
     """For phrases and buttons only: no model sees or calls it."""
     origin: str = "built in"
     """Set by the host: "authored" for a tool made from a definition, or which extension added it."""
+    lent: bool = False
+    """A hidden tool that is meant for jobs and MCP clients."""
 
     def describe(self, arguments: Mapping[str, Any]) -> str:
         template = self.label or self.name.replace("__", ": ").replace("_", " ").capitalize()

@@ -11,4 +11,7 @@ if TYPE_CHECKING:
 
 
 def open_door(app: "Application") -> ApiServer:
-    return ApiServer([*routes(app), *harness_routes(app.assembly.agents.inventory)])
+    lender = app.assembly.lender
+    server = ApiServer([*routes(app), *harness_routes(app.assembly.agents.inventory)], lender)
+    lender.url = server.lent_url
+    return server

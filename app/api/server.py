@@ -15,7 +15,7 @@ from starlette.routing import BaseRoute
 from starlette.types import ASGIApp
 
 from ..errors import Failure
-from .guard import Guard, refusal
+from .guard import LENT_PATH, Guard, refusal
 
 
 class ApiServer:
@@ -25,6 +25,7 @@ class ApiServer:
         self._socket = socket.create_server(("127.0.0.1", 0))
         self.port: int = self._socket.getsockname()[1]
         self.origin = f"http://127.0.0.1:{self.port}"
+        self.lent_url = self.origin + LENT_PATH
         self.token = secrets.token_urlsafe(32)
         app = Starlette(routes=routes, exception_handlers={HTTPException: _explain, Failure: _explain})
         config = uvicorn.Config(

@@ -1,0 +1,75 @@
+"""Our results as MCP's, and MCP's as ours."""
+
+import base64
+import json
+from importlib.metadata import version
+from typing import get_args
+
+from mcp import types
+
+from ..events import Ran, Status
+from ..text import shorten
+from ..tool import Result
+
+MAX_RESULT_CHARACTERS = 100_000
+MAX_IMAGES = 4
+MAX_IMAGE_BYTES = 3 * 2**20
+
+IDENTITY = types.Implementation(name="voicebox", version=version("voicebox-desktop"))
+# MCP knows only success and error. Another Voicebox reads these to tell a refusal from a failure.
+_STATUS, _RAN = "voicebox/status", "voicebox/ran"
+_PNG = b"\x89PNG\r\n\x1a\n"
+
+
+def to_wire(result: Result) -> types.CallToolResult:
+    text = result.output.encode(errors="replace").decode()
+    pictures = (
+        types.ImageContent(data=base64.b64encode(png).decode(), mime_type="image/png")
+        for png in result.images
+    )
+    return types.CallToolResult(
+        content=[types.TextContent(text=text), *pictures],
+        is_error=result.status != "ok",
+        _meta={_STATUS: result.status, _RAN: result.ran},
+    )
+
+
+def from_wire(answer: types.CallToolResult) -> Result:
+    lines: list[str] = []
+    images: list[bytes] = []
+    for block in answer.content:
+        if isinstance(block, types.ImageContent) and len(images) < MAX_IMAGES and (png := _png(block)):
+            images.append(png)
+        else:
+            lines.append(_text(block))
+    if answer.structured_content is not None and not any(b.type == "text" for b in answer.content):
+        lines.insert(0, json.dumps(answer.structured_content, ensure_ascii=False))
+    output = "\n".join(lines) or ("See the picture." if images else "It returned nothing.")
+    status: Status = "error" if answer.is_error else "ok"
+    ran: Ran = "yes"
+    meta = answer.meta or {}
+    if answer.is_error and meta.get(_STATUS) in get_args(Status) and meta.get(_RAN) in get_args(Ran):
+        status, ran = meta[_STATUS], meta[_RAN]
+    return Result(shorten(output, MAX_RESULT_CHARACTERS), status, ran, untrusted=True, images=tuple(images))
+
+
+def _png(block: types.ImageContent) -> bytes | None:
+    try:
+        data = base64.b64decode(block.data)
+    except ValueError:
+        return None
+    return data if data.startswith(_PNG) and len(data) <= MAX_IMAGE_BYTES else None
+
+
+def _text(block: types.ContentBlock) -> str:
+    match block:
+        case types.TextContent():
+            return block.text
+        case types.ResourceLink():
+            return f"{block.name}: {block.uri}"
+        case types.EmbeddedResource(resource=types.TextResourceContents() as resource):
+            return f"{resource.uri}:\n{resource.text}"
+        case types.EmbeddedResource():
+            return f"[The binary file {block.resource.uri} is left out.]"
+        case _:
+            return f"[An attachment of type {block.mime_type} is left out.]"
