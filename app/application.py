@@ -26,6 +26,7 @@ from ..harness.host import Desktop
 from ..harness.session import Session, Words
 from ..harness.tool import USER, Caller
 from ..harness.tools.editing import FileChanged
+from ..harness.tools.timers import keep_time
 from ..models.weights import Progress
 from ..ui.events import Download, Quitting, RaiseWindow, SetupChanged
 from .assembly import Assembly
@@ -133,6 +134,7 @@ class Application:
             if self.assembly.db.notice:
                 self.hub.notice("history", self.assembly.db.notice)
             self._tasks.start(self.live_settings.watch())
+            self._tasks.start(keep_time(self.assembly.db, self.hub.emit))
             yield
         finally:
             await self._stop()

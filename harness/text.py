@@ -1,7 +1,15 @@
 """Measuring and cutting text."""
 
+import re
+
 # Prose runs near four bytes a token; code, numbers and other scripts are denser.
 BYTES_PER_TOKEN = 3
+
+_COMMON_WORDS = (
+    "a about an and any anything are as at be by can could did do does for from had has have how i in is it "
+    "its me my of on or our please s t tell that the their there these they this to was we were what when "
+    "where which who why will with would you your"
+)
 
 
 def tokens(text: str) -> int:
@@ -28,3 +36,22 @@ def count(number: int, noun: str) -> str:
 
 def spoken_list(items: list[str]) -> str:
     return " and ".join([", ".join(items[:-1]), items[-1]]) if len(items) > 1 else "".join(items)
+
+
+def keywords(text: str) -> list[str]:
+    """The words worth searching for, in lower case."""
+    common = _COMMON_WORDS.split()
+    return [word for word in dict.fromkeys(re.findall(r"[^\W_]+", text.lower())) if word not in common]
+
+
+def excerpt(text: str, words: list[str], limit: int) -> str:
+    """At most `limit` characters, from around the first of these words that occurs."""
+    found = re.search("|".join(map(re.escape, words)), text, re.IGNORECASE)
+    start = max(min((found.start() if found else 0) - limit // 4, len(text) - limit), 0)
+    return "…" * (start > 0) + text[start : start + limit] + "…" * (start + limit < len(text))
+
+
+def unfenced(text: str) -> str:
+    """Without the Markdown code fence that chat models put around a whole file."""
+    fenced = re.fullmatch(r"```[\w-]*\n(.*)\n```", text.strip(), re.DOTALL)
+    return fenced[1] if fenced else text

@@ -13,7 +13,7 @@ from ..tool import Call, Need
 from .questions import Asker
 
 # Untrusted text could have talked the model into these, so a standing grant is confirmed again.
-_DOUBTED = ("shell", "delete", "delegate", "net")
+_DOUBTED = ("shell", "delete", "delegate", "net", "desktop")
 # A phrase is no consent to these: they destroy, or do more than the words said.
 _ALWAYS_ASKED = ("delete", "shell", "register")
 REFUSED = "The user said no. Do not try it another way."

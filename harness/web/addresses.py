@@ -1,6 +1,7 @@
 """Which hosts and addresses a request may go to."""
 
 import asyncio
+import re
 import socket
 from collections.abc import Sequence
 from contextlib import suppress
@@ -28,6 +29,17 @@ def parse_url(text: str) -> "URL":
     if not usable:
         raise ToolError(f"{text[:200]!r} is not an http or https address.")
     return url
+
+
+def with_scheme(address: str) -> str:
+    """People and models leave it out: example.com is https://example.com."""
+    address = address.strip()
+    return address if re.match(r"[a-zA-Z][\w+.-]*:(?!\d)|/", address) else f"https://{address}"
+
+
+def written_address(spoken: str) -> str:
+    """ "example dot com slash news" is example.com/news."""
+    return re.sub(r" slash ", "/", re.sub(r" dot ", ".", spoken, flags=re.IGNORECASE), flags=re.IGNORECASE)
 
 
 def host_of(url: "URL") -> str:

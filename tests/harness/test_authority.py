@@ -18,7 +18,7 @@ from voicebox_desktop.harness.tool import Caller, parameters
 def add_tools(bench):
     def needs(call):
         kind, scope = call.arguments["kind"], call.arguments["scope"]
-        return [Need(kind, f"reach {scope}", scope, composed=scope != "typed.example")]
+        return [Need(kind, f"reach {scope}", scope, composed=scope not in ("typed.example", "clipboard"))]
 
     registry = bench.session.registry
     registry.add_tool(

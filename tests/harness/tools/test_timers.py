@@ -1,0 +1,166 @@
+import asyncio
+import time
+from contextlib import asynccontextmanager
+from datetime import datetime
+from types import SimpleNamespace
+
+import pytest
+
+from tests.support.session import Bench
+from tests.support.waiting import eventually
+from voicebox_desktop.harness.store.database import StoreError
+from voicebox_desktop.harness.store.timers import Timers
+from voicebox_desktop.harness.tools import timers
+
+
+@pytest.fixture(autouse=True)
+def clock(monkeypatch, british_time):
+    clock = SimpleNamespace(now=datetime(2031, 3, 26, 14, 0).timestamp(), looks=0, strftime=time.strftime)
+
+    def read():
+        clock.looks += 1
+        return clock.now
+
+    clock.time = read
+    monkeypatch.setattr(timers, "time", clock)
+    monkeypatch.setattr(timers, "LOOK_SECONDS", 0.002)
+    return clock
+
+
+@asynccontextmanager
+async def keeping_time(db, clock):
+    """Gives a function that moves the clock on and returns what was then announced."""
+    announced = []
+    task = asyncio.create_task(timers.keep_time(db, announced.append))
+
+    async def after(seconds):
+        clock.now, enough = clock.now + seconds, clock.looks + 4
+        await eventually(lambda: clock.looks > enough)
+        texts, announced[:] = [announcement.text for announcement in announced], []
+        return texts
+
+    await asyncio.sleep(0)
+    try:
+        yield after
+    finally:
+        task.cancel()
+        await asyncio.gather(task, return_exceptions=True)
+
+
+@pytest.mark.parametrize(
+    ("words", "reply"),
+    [
+        ("What time is it?", "It is 2 PM."),
+        ("What's the date?", "It is Wednesday, 26 March 2031."),
+        ("Set a timer for twenty-five minutes.", "Timer set for 25 minutes."),
+        ("Please set a timer for an hour and a half", "Timer set for 1 hour and 30 minutes."),
+        ("Start a 10-minute timer.", "Timer set for 10 minutes."),
+        ("Set a half hour timer", "Timer set for 30 minutes."),
+        ("A ten minute timer, please.", "Timer set for 10 minutes."),
+        ("Set a pasta timer for 1.5 minutes", "Pasta timer set for 1 minute and 30 seconds."),
+        ("Set a timer for 3 minutes for the eggs", "Eggs timer set for 3 minutes."),
+        ("Remind me in ten minutes to go to bed.", "I will remind you in 10 minutes: go to bed."),
+        ("Remind me at 5 p.m. to call Mum.", "I will remind you at 5 PM: call Mum."),
+        ("Remind me at quarter to six to leave", "I will remind you at 5:45 PM: leave."),
+        ("Remind me to look in the oven at 5.30pm.", "I will remind you at 5:30 PM: look in the oven."),
+        ("Remind me tomorrow to call Sam at 4", "I will remind you tomorrow at 4 PM: call Sam."),
+        ("Remind me tomorrow that tea is at 4", "I will remind you tomorrow at 9 AM: tea is at 4."),
+        ("In an hour, remind me to stretch", "I will remind you in 1 hour: stretch."),
+        ("Set a reminder for 6pm to cook", "I will remind you at 6 PM: cook."),
+        ("Wake me up at 6 tomorrow", "I will remind you tomorrow at 6 AM: your alarm."),
+        ("Remind me today at 9 am to eat", "That time has passed. It is 2 PM on Wednesday, 26 March 2031."),
+        ("Set a timer for 9999999 weeks", "That is more than 10 years away."),
+        ("How long is left?", "There are no timers or reminders."),
+        ("Cancel the timer.", "There is no such timer or reminder."),
+    ],
+)
+async def test_phrases(bench, words, reply):
+    (bench.workspace / "timer.py").touch()
+    assert await bench.say(words) == reply
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "Remind me what a monad is",
+        "Remind me to call Sam",
+        "Remind me to stretch every day at 5",
+        "Remind me to pay on March 3rd at 5pm",
+        "Set a timer for the rice",
+        "Set a timer for 5 minutes and read my notes",
+        "Create a pomodoro timer",
+        "Remove the sleep call from the timer",
+        "What time is it in Tokyo?",
+    ],
+)
+async def test_what_is_not_fully_understood_goes_to_the_model(bench, words):
+    await bench.say(words)
+    assert (len(bench.model.requests), bench.results) == (1, [])
+
+
+async def test_listing_and_cancelling(bench, clock):
+    for words in ("Set a tea timer for 4 minutes", "Set a 10 minute timer", "Remind me at 5 to call Sam"):
+        await bench.say(words)
+    clock.now += 90
+    assert await bench.say("How long is left on the tea timer") == (
+        "Your tea timer has 2 minutes and 30 seconds left."
+    )
+    assert (await bench.say("List my reminders")).endswith("Your reminder “call Sam” is due at 5 PM.")
+    assert (await bench.say("Cancel the timer")).startswith("Say which one")
+    assert await bench.say("Cancel the ten-minute timer") == "Cancelled your timer for 10 minutes."
+    (bench.workspace / "timer.py").touch()
+    assert await bench.say("Delete the timer") == "Cancelled your tea timer."
+    assert (await bench.say("Cancel my reminder to call Sam")).startswith("Cancelled your reminder")
+    assert Timers(bench.db).pending() == bench.person.questions == []
+
+
+async def test_cancelling_several_reminders_asks(bench):
+    for words in ("Remind me at 5 to cook", "Remind me at 6 to eat", "Timer for 5 minutes"):
+        await bench.say(words)
+    bench.person.answers.extend(["no", "once"])
+    await bench.say("Cancel all my reminders")
+    assert await bench.say("Cancel all my reminders") == "Cancelled 2 reminders."
+    assert [timer.kind for timer in Timers(bench.db).pending()] == ["timer"]
+
+
+async def test_a_reminder_from_a_tainted_model_is_listed_as_untrusted(bench):
+    bench.session.log.note_untrusted()
+    await bench.call("set_reminder", when="2031-04-01T10:00", text="planted")
+    assert (await bench.call("list_timers")).untrusted
+
+
+async def test_a_timer_from_another_connection_is_announced_once(bench, tmp_path, clock):
+    async with keeping_time(bench.db, clock) as after, Bench(tmp_path) as other:
+        await other.say("Set a timer for 5 minutes")
+        await other.say("Remind me in 6 minutes to stir")
+        assert await after(299) == []
+        assert await after(1) == ["Your timer for 5 minutes is done."]
+        assert await after(60) == ["Reminder: stir."]
+        assert await after(600) == []
+
+
+async def test_what_fell_due_while_closed_or_asleep_is_announced_as_missed(tmp_path, clock):
+    async with Bench(tmp_path) as bench:
+        await bench.say("Remind me in 5 minutes to stir")
+        await bench.say("Set a bread timer for 2 hours")
+    clock.now += 305
+    async with Bench(tmp_path) as bench, keeping_time(bench.db, clock) as after:
+        assert await after(0) == ["You missed a reminder at 2:05 PM: stir."]
+        assert await after(86_400) == ["You missed your bread timer. It ended yesterday at 4 PM."]
+    async with Bench(tmp_path) as bench, keeping_time(bench.db, clock) as after:
+        assert await after(0) == []
+
+
+async def test_a_failing_store_neither_loses_nor_repeats_a_timer(bench, clock, monkeypatch):
+    def fail(*_):
+        raise StoreError("The disk is full.")
+
+    await bench.say("Set a timer for 5 seconds")
+    async with keeping_time(bench.db, clock) as after:
+        with monkeypatch.context() as broken:
+            broken.setattr(bench.db, "rows", fail)
+            assert await after(5) == []
+        with monkeypatch.context() as broken:
+            broken.setattr(bench.db, "write", fail)
+            assert await after(1) == ["Your timer for 5 seconds is done."]
+        assert (await after(1), Timers(bench.db).pending()) == ([], [])
