@@ -9,12 +9,15 @@ from ..harness.agents.known import VOCABULARY
 from ..harness.session import Session
 from .settings import Settings
 
+NEWEST_TOOLS = 40
 RECENT_FILES = 40
 _FILES_LOOKED_AT = 1000
 
 
 def vocabulary(settings: Settings, session: Session) -> list[str]:
-    return [*settings.speech.vocabulary, *VOCABULARY, *_recent_files(session.workspace.root)]
+    tools = [tool.name for tool in session.registry.tools.values() if tool.origin == "authored"]
+    spoken = (name.replace("_", " ") for name in tools[-NEWEST_TOOLS:])
+    return [*settings.speech.vocabulary, *VOCABULARY, *spoken, *_recent_files(session.workspace.root)]
 
 
 def _recent_files(folder: Path) -> list[str]:

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QDialog, QWidget
 
 from ..ui.desktop import QtDesktop
 from ..ui.dialogs.harnesses import HarnessesDialog
+from ..ui.dialogs.tools import ToolsDialog
 from ..ui.events import Quitting
 from ..ui.jobs import RunningJobs
 from ..ui.link import Link
@@ -21,6 +22,7 @@ from .launcher import APP_ID
 from .login_path import add_login_path
 from .paths import Paths
 from .settings import Settings, SettingsError, load_settings
+from .tools import Tools
 
 
 def run_window(paths: Paths, *, from_menu: bool) -> None:
@@ -65,6 +67,7 @@ def _build_window(app: Application, link: Link) -> Window:
     jobs = RunningJobs(link, agents)
     dialogs: Mapping[str, Callable[[QWidget], QDialog]] = {
         "harnesses": lambda parent: HarnessesDialog(parent, link, agents),
+        "tools": lambda parent: ToolsDialog(parent, link, Tools(lambda: app.projects.session)),
     }
     window = Window(
         link,

@@ -16,9 +16,10 @@ from .primitives.bounded import BOUNDED
 from .primitives.python import Python
 from .primitives.records import Records
 from .records.fields import Fields, collection_name
-from .templates import CLOCK_SLOTS, slots
+from .templates import CLOCK_SLOTS, SLOT, slots
 
 MAX_DEFINITION_CHARACTERS = 40_000
+MAX_SLOTS = 300
 MAX_LIST_ITEMS = 10
 PRIMITIVES: dict[str, type[Primitive]] = {**BOUNDED, "python": Python}
 
@@ -95,8 +96,10 @@ def parse(given: Any, fields_of: FieldsOf) -> Definition:
         raise ToolError("A definition is a JSON object.")
     try:
         text = json.dumps(unpacked(given), allow_nan=False)
-        if len(text) > MAX_DEFINITION_CHARACTERS:
-            raise ToolError(f"A definition holds at most {MAX_DEFINITION_CHARACTERS:,} characters.")
+        if len(text) > MAX_DEFINITION_CHARACTERS or len(SLOT.findall(text)) > MAX_SLOTS:
+            raise ToolError(
+                f"A definition holds at most {MAX_DEFINITION_CHARACTERS:,} characters and {MAX_SLOTS} slots."
+            )
         definition = Definition(_normalised(json.loads(text), fields_of))
         _check_slots(definition)
     except (RecursionError, ValueError):

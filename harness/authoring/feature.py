@@ -1,6 +1,8 @@
 """Adding authoring to a session."""
 
+import asyncio
 from functools import partial
+from importlib import import_module
 
 from ..registry import Domain
 from ..session import Session
@@ -33,7 +35,7 @@ def register(session: Session) -> None:
     session.resources.push_async_callback(shelf.sandbox.close)
     session.resources.push_async_callback(keeping.close)
     registry = session.registry
-    registry.add_domain(Domain("authoring", "make tools and trackers", _PATTERNS))
+    registry.add_domain(Domain("authoring", "make tools and trackers", _PATTERNS, load=_import_checkers))
     registry.add_tool(create_tool(shelf))
     registry.add_tool(keeping.tool)
     registry.add_tool(
@@ -52,6 +54,12 @@ def register(session: Session) -> None:
 
 def manager(session: Session) -> Manager:
     return Manager(_shelves[session])
+
+
+async def _import_checkers() -> None:
+    """Off the event loop, and before the first definition has to wait for them."""
+    for module in ("jsonschema", "hassil"):
+        await asyncio.to_thread(import_module, module)
 
 
 async def _find(shelf: Shelf, call: Call) -> Result:

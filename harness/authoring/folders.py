@@ -72,6 +72,8 @@ class Folders:
                 try:
                     if tool is None and len(known) + len(arrived) >= MAX_KEPT_TOOLS:
                         raise ToolError(f"{file} was left out: at most {MAX_KEPT_TOOLS} tools are kept.")
+                    if tool is None and ("everywhere", name) in known:
+                        raise ToolError(f"{file} was left out: a tool called {name} is kept everywhere.")
                     arrived += [name] * self._take_in(Path(file), scope, tool, stamp)
                 except ToolError as error:
                     problems[scope, name] = str(error)
@@ -81,7 +83,7 @@ class Folders:
         definition = self.read(path)
         if definition.name != path.stem:
             raise ToolError(f"{path} defines {definition.name}, so it must be called {definition.name}.json.")
-        changed = tool is None or definition.text != tool.text
+        changed = tool is None or definition.data != tool.definition.data
         with self._session.db.transaction():
             number = tool.id if tool else self._store.add(definition.name, scope, 0)
             if changed:

@@ -122,7 +122,7 @@ class Manager:
         definition = shelf.folders.read(path)
         shelf.check(definition)
         old = shelf.tools.get(definition.name)
-        if old and old.text == definition.text:
+        if old and old.definition.data == definition.data:
             raise ToolError(f"{definition.name} is already here, unchanged.")
         if old is None and len(self._store.visible(0)) >= MAX_KEPT_TOOLS:
             raise ToolError(f"At most {MAX_KEPT_TOOLS} tools are kept. Remove some first.")

@@ -1,13 +1,18 @@
 """Running model-written code in a pydantic-monty worker, never in this interpreter."""
 
 import asyncio
+import datetime
+import json
 import os
 import signal
 import time
+from collections import deque
 from collections.abc import Callable, Coroutine, Iterable, Mapping
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import ExitStack, suppress
+from decimal import Decimal
 from functools import partial
+from numbers import Real
 from threading import Lock
 from typing import TYPE_CHECKING, Any
 
@@ -19,6 +24,7 @@ if TYPE_CHECKING:
 MAX_SECONDS = 5.0
 MAX_MEMORY_BYTES = 128_000_000
 MAX_PRINTED_BYTES = 200_000
+MAX_VALUE_CHARACTERS = 1_000_000
 _WORKERS = 4
 
 HostCall = Callable[[str, Mapping[str, Any]], Coroutine[Any, Any, Any]]
@@ -103,7 +109,7 @@ class _Run:
                 raise ToolError(_explained(error)) from None
         if self._stopped:
             raise Stop
-        return printed.output.strip() if value is None else value
+        return printed.output.strip() if value is None else _as_json(value)
 
     def abandon(self) -> None:
         """End the code now, if it is still running."""
@@ -119,6 +125,7 @@ class _Run:
         if unnamed:
             raise TypeError(f"{name}() takes only keyword arguments, named as the slots in its bounds")
         try:
+            arguments = _as_json(arguments)
             with self._lock:
                 if self._stopped:
                     raise Stop
@@ -129,6 +136,29 @@ class _Run:
             raise RuntimeError("stopped") from None
         except ToolError as error:
             raise RuntimeError(str(error)) from None
+
+
+def _as_json(value: Any) -> Any:
+    """Encoded piece by piece: a list that holds one list twice, many times over, is small only until then."""
+    pieces, size = [], 0
+    try:
+        for piece in json.JSONEncoder(ensure_ascii=False, default=_simpler).iterencode(value):
+            pieces.append(piece)
+            if (size := size + len(piece)) > MAX_VALUE_CHARACTERS:
+                raise ToolError(f"The code gave a value of over {MAX_VALUE_CHARACTERS:,} characters.")
+        return json.loads("".join(pieces))
+    except (TypeError, ValueError, RecursionError) as error:
+        raise ToolError(f"The code gave a value that is not plain data: {error}.") from None
+
+
+def _simpler(value: Any) -> Any:
+    if isinstance(value, set | frozenset | deque):
+        return list(value)
+    if isinstance(value, Real | Decimal):
+        return float(value)
+    if isinstance(value, datetime.date | datetime.time | datetime.timedelta):
+        return str(value)
+    raise TypeError("use texts, numbers, dates, lists and dicts")
 
 
 def _explained(error: "MontyError") -> str:

@@ -1,12 +1,14 @@
 """The authored tools of a session: keeping the registry in step with the store, and running them."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
 from ..events import ConversationOpened, Event, Notice, TurnStarted
 from ..registry import Domain
 from ..session import Session
+from ..store.database import StoreError
 from ..text import spoken_list
 from ..tool import Call, Need, Result, Tool, ToolError
 from .definition import Definition
@@ -45,7 +47,8 @@ class Shelf:
         if isinstance(event, ConversationOpened) or (
             isinstance(event, TurnStarted) and self.store.outside_changes() != self._outside_changes
         ):
-            self.refresh()
+            with suppress(StoreError):  # What is registered stays, and the turn itself reports the fault.
+                self.refresh()
 
     def refresh(self) -> None:
         """Read the store and the folders again, and register what may run."""

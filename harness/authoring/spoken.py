@@ -52,7 +52,7 @@ def check_phrases(definition: Definition, registry: Registry) -> None:
                 raise _taken(wording, "Voicebox itself")
             if taken and taken.target != definition.name:
                 raise _taken(wording, taken.target)
-    for said in _built_in_sayings(registry):
+    for said in _built_in_sayings(registry, own):
         if own.match(said):
             raise _taken(said, "Voicebox itself")
 
@@ -69,6 +69,9 @@ def _check_wording(definition: Definition, wording: str) -> None:
     fixed = re.findall(r"[^\W_]+", re.sub(r"\{\w+\}|['’]", "", wording.lower()))
     if "text" in kinds.values() and COMMON_WORDS.issuperset(fixed):
         raise ToolError(f"The phrase {wording!r} would match almost everything. Add a word of its own.")
+    pairs = re.findall(r"(?=\{(\w+)\} ?\{(\w+)\})", wording)
+    if pairs[1:] or any(kinds[first] == kinds[second] for first, second in pairs):
+        raise ToolError(f"In {wording!r} the slots cannot be told apart. Put a word between them.")
     if len(re.findall(r"\{\w+\}", wording)) > min(len(kinds), 4):
         raise ToolError(f"The phrase {wording!r} has too many slots. Use up to four, each once.")
 
@@ -82,14 +85,16 @@ def _example(schema: Mapping[str, Any]) -> str:
     return str(kind[0]) if isinstance(kind, tuple) and kind else "7" if kind == "number" else "something"
 
 
-def _built_in_sayings(registry: Registry) -> Iterator[str]:
+def _built_in_sayings(registry: Registry, own: Phrasebook[str]) -> Iterator[str]:
     yield from _ANSWERS
     templates = [entry.template for entry in CONTROLS.entries]
     for entry in registry.phrases.entries:
         if (tool := registry.tools.get(entry.target)) and tool.origin != "authored":
             templates.append(entry.template)
     for template in templates:
-        if not slots(template):
+        letters = re.sub(r"\W", "", template.lower())
+        could_clash = any(all(word in letters for word in entry.required) for entry in own.entries)
+        if could_clash and not slots(template):
             yield from islice(_wordings(template), MAX_WORDINGS)
 
 

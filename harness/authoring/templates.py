@@ -58,4 +58,4 @@ def as_text(value: Any) -> str:
         return value or ""
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
-    return json.dumps(value, ensure_ascii=False, default=str)
+    return json.dumps(value, ensure_ascii=False)

@@ -18,6 +18,7 @@ MAX_PHRASE_WORDS = 1500
 _SLOT = re.compile(r"\{(\w+)\}")
 # "5km" is two words, as "5 km" and "5-kilometre" are.
 _PIECE = re.compile(rf"\d[\d.,]*(?={UNIT}\b)|[^\s\-—]+", re.IGNORECASE)
+_NEIGHBOURS = re.compile(r"\{(\w+)\}(?:\s*\[[^\[\]{}]*\])*\s*\{(\w+)\}")
 _OPENING = re.compile(r"(?:(?:hey|ok|okay|voicebox|voice box|please|(?:can|could|would) you) )*")
 _CLOSING = re.compile(r"(?: (?:please|thanks|thank you))+$")
 
@@ -68,7 +69,7 @@ class Phrasebook(Generic[T]):
         present = set(utterance.words)
         for target, phrase, template, required in self.entries:
             if required <= present:
-                for slots in utterance.readings(template):
+                for slots in _readings(utterance, phrase, template):
                     if (arguments := _arguments(phrase, slots)) is not None:
                         return Match(target, arguments)
         return None
@@ -104,6 +105,18 @@ class _Utterance:
         finish = self._pieces[last + 1].start() if last + 1 < len(self._pieces) else len(self._text)
         words = self._text[begin:finish].removeprefix("-").removesuffix("-")
         return words.lstrip(" \t\r\n,:;—").rstrip(" \t\r\n,:;.!?—")
+
+
+def _readings(utterance: _Utterance, phrase: Phrase, template: str) -> Iterator[dict[str, str]]:
+    yield from utterance.readings(template)
+    # hassil cannot match two slots with no word between them, so they are matched as one and then parted.
+    if pair := _NEIGHBOURS.search(template):
+        first, second = pair.groups()
+        for slots in utterance.readings(template.replace(pair[0], f"{{{first}}}", 1)):
+            words = slots.get(first, "").split()
+            cuts = range(1, len(words))
+            for cut in cuts if phrase.slots.get(first, "text") == "text" else reversed(cuts):
+                yield slots | {first: " ".join(words[:cut]), second: " ".join(words[cut:])}
 
 
 def _plain(word: str) -> str:

@@ -3,11 +3,13 @@
 import re
 import shlex
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import PureWindowsPath
 from typing import Any
 
 from ...session import Session
 from ...tool import Need, ToolError
+from ...tools.shell import command_need, run_in_workspace
 from ..templates import Arguments, fill_text, require, slots
 from .base import Context, Done, Primitive
 
@@ -43,13 +45,10 @@ class Command(Primitive):
         return [f"run the command {' '.join(self._argv)}, which asks you first like any command"]
 
     def needs(self, session: Session, arguments: Arguments) -> list[Need]:
-        from ...tools.shell import command_need
-
-        return [command_need(shlex.join(self._filled(arguments)))]
+        line = shlex.join(self._filled(arguments))
+        return [replace(command_need(line), details=(line,))]  # The call's arguments do not show it.
 
     async def run(self, context: Context, arguments: Arguments) -> Done:
-        from ...tools.shell import run_in_workspace
-
         return Done(await run_in_workspace(context.session, self._filled(arguments)))
 
     def _filled(self, arguments: Arguments) -> list[str]:

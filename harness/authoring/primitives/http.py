@@ -10,6 +10,7 @@ from urllib.parse import quote, unquote
 from ...store.database import Database
 from ...text import count, shorten
 from ...tool import Result, ToolError
+from ...web.client import fetch
 from ..templates import Arguments, fill, fill_text
 from .base import Context, Done, Primitive
 
@@ -48,8 +49,6 @@ class Http(Primitive):
         return [f"{verb} {' and '.join(self._hosts)}, up to {count(self._budget, 'time')} an hour{sent}"]
 
     async def run(self, context: Context, arguments: Arguments) -> Done:
-        from ...web.client import fetch
-
         url = fill_text(self._url, arguments, lambda value: quote(value, safe=""))
         if {".", ".."} & set(re.split(r"[/\\]", unquote(url.partition("?")[0]))):
             raise ToolError("An argument cannot lead to another path of the site.")

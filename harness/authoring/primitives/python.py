@@ -1,7 +1,6 @@
 """Code that runs in the sandbox, and reaches out only through the bounded primitives that it names."""
 
 import ast
-import json
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -98,7 +97,7 @@ class _Calls:
         if len(self.results) >= MAX_CALLS:
             self.results.append(Result(f"The code went over its limit of {MAX_CALLS} calls.", "error"))
             raise Stop
-        done = await self._through_gate(name, json.loads(json.dumps(given, default=str)))
+        done = await self._through_gate(name, given)
         self.results.append(done.result)
         if done.result.status == "error":
             raise ToolError(done.result.output)

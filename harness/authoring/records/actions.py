@@ -1,7 +1,5 @@
 """What can be done with records, by the built-in tools and by authored ones alike."""
 
-import csv
-import io
 import json
 from collections.abc import Mapping, Sequence
 from datetime import date
@@ -9,6 +7,7 @@ from typing import Any
 
 from ...canvas.stage import canvas_of
 from ...session import Session
+from ...tables import write_table
 from ...text import count, spoken_list
 from ...tool import Result, ToolError
 from ..templates import as_text
@@ -74,13 +73,7 @@ async def show(session: Session, collection: Collection) -> Result:
 
 
 def as_csv(collection: Collection) -> str:
-    """For a spreadsheet, which takes a leading apostrophe to mean text and not a formula."""
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(collection.columns)
-    for record in collection.records():
-        writer.writerow(f"'{cell}" if _looks_like_formula(cell) else cell for cell in record.values())
-    return text.getvalue()
+    return write_table([collection.columns, *(record.values() for record in collection.records())])
 
 
 async def revert(session: Session, facts: Mapping[str, Any], edits: bytes | None) -> str:
@@ -103,7 +96,7 @@ def _edit(
             before = collection.get(record["id"]) or {}
             edits.append((record["id"], before, None if values is None else before | values))
         if not edits:
-            return Result(f"No record in {_title(collection.name)} matches, so nothing changed."), 0
+            raise ToolError(f"No record in {_title(collection.name)} matches, so nothing changed.")
         change = _apply(session, collection, edits)
     canvas_of(session).collection_changed(collection.name)
     said = f"{'Changed' if values else 'Removed'} {count(len(edits), 'record')} in {_title(collection.name)}"
@@ -114,12 +107,6 @@ def _apply(session: Session, collection: Collection, edits: list[Edit]) -> int:
     for record, _, after in edits:
         collection.put(record, after)
     return session.changes.record("records", {"collection": collection.name}, json.dumps(edits).encode())
-
-
-def _looks_like_formula(cell: Any) -> bool:
-    return isinstance(cell, str) and (
-        cell.lstrip().startswith(tuple("=+-@")) or cell.startswith(("\t", "\r"))
-    )
 
 
 def _title(name: str) -> str:

@@ -1,8 +1,10 @@
 """The names and types of a collection's fields, and the values that fit them."""
 
+import json
 import math
 import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from datetime import date, datetime, timedelta
 from typing import Any
 
@@ -31,6 +33,9 @@ def collection_name(given: str) -> str:
 
 def parse_fields(given: Any) -> Fields:
     """From names mapped to types or schemas, a list of names or of `{name, type}`, or an object schema."""
+    if isinstance(given, str):
+        with suppress(ValueError, RecursionError):
+            given = json.loads(given)
     if isinstance(given, Mapping) and isinstance(given.get("properties"), Mapping):
         given = given["properties"]
     if isinstance(given, Mapping):

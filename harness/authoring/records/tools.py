@@ -30,10 +30,11 @@ def register(session: Session) -> None:
             "create_collection",
             'Make a collection of records, or add fields to one. fields: {"name": type}, '
             "each text, number, integer, boolean, date or datetime.",
-            parameters(name="string", fields={}),
+            parameters(name="string", fields="object"),
             records.create,
             "authoring",
             label="Make the collection {name}",
+            prepare=lambda arguments: arguments | {"fields": parse_fields(arguments.get("fields"))},
         ),
         Tool(
             "add_record",
@@ -125,7 +126,7 @@ class _Records:
 
     async def create(self, call: Call) -> Result:
         name = collection_name(call.arguments["name"])
-        collection = self._collections.create(name, parse_fields(call.arguments["fields"]))
+        collection = self._collections.create(name, call.arguments["fields"])
         canvas_of(self._session).collection_changed(name)
         return Result(f"Ready: {_summary(collection)}", label=f"Made the collection {name}")
 

@@ -59,6 +59,20 @@ async def test_a_phrase_is_heard_however_it_is_written(bench, said, km):
     assert await bench.say(said) == f"Logged {km} kilometres."
 
 
+async def test_slots_take_numbers_choices_and_free_text(bench):
+    meal = {"type": "string", "enum": ["lunch", "dinner"]}
+    eating = code("[grams, food, meal]", grams="integer", food="string", meal=meal)
+    await make(bench, eating | {"phrases": ["I ate {grams}g [of] {food} for {meal}"]})
+    assert await bench.say("I ate 200 grams of brown rice for Lunch.") == '[200, "brown rice", "lunch"]'
+    assert await bench.say("I ate 200g of rice for fun.") == "Done."
+
+
+async def test_a_number_and_a_text_need_no_word_between_them(bench):
+    await make(bench, code("[n, food]", n="number", food="string") | {"phrases": ["I ate {n} [of] {food}"]})
+    assert await bench.say("I ate twenty five green grapes.") == '[25, "green grapes"]'
+    assert await bench.say("I ate 2 of those") == '[2, "those"]'
+
+
 async def test_words_that_do_not_fit_the_slot_go_to_the_model(bench):
     await bench.call("create_collection", **RUNS)
     await make(bench, LOG_RUN)
