@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
+from unicodedata import normalize
 
 Cell = str | float | None
 Mark = Literal[".", ","]
@@ -13,6 +14,7 @@ Mark = Literal[".", ","]
 MAX_DECIMALS = 10
 
 _MISSING = {"", "-", "–", "—", "na", "n/a", "#n/a", "nan", "null", "none"}
+_SPREADSHEET_ERRORS = {"#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
 _UNIT = r"[$€£¥₹%]|R\$|US\$|USD|EUR|GBP|CHF|kr|zł"
 _NUMBER = re.compile(
     rf"(?P<sign>[-+−–(]?)\s*(?P<before>{_UNIT})?\s*(?P<inner>[-−]?)(?P<digits>[.,]?\d[\d.,'’\s]*?)"
@@ -24,7 +26,6 @@ _DIGITS: dict[Mark, re.Pattern[str]] = {
     ".": re.compile(rf"(?:{_WHOLE.replace('_', ',')})?(?:\.\d+)?"),
     ",": re.compile(rf"(?:{_WHOLE.replace('_', '.')})?(?:,\d+)?"),
 }
-_SPACES = str.maketrans("\u00a0\u202f\u2009", "   ")
 _TIME = re.compile(r"(.+?)(?:,? |T)(\d{1,2}):(\d\d)(?::(\d\d))? ?([AaPp][Mm])?")
 _DATES = (
     "%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d.%m.%Y", "%d.%m.%y", "%d %b %Y", "%d %B %Y", "%d-%b-%Y",
@@ -46,7 +47,11 @@ class Reading:
 
 
 def is_missing(text: str) -> bool:
-    return text.lower() in _MISSING
+    return text.lower() in _MISSING or is_error(text)
+
+
+def is_error(text: str) -> bool:
+    return text.lower() in _SPREADSHEET_ERRORS
 
 
 def is_number(text: str) -> bool:
@@ -57,7 +62,7 @@ def number_marks(texts: Iterable[str]) -> set[Mark]:
     """The decimal marks under which all of these are numbers."""
     marks = set(_DIGITS)
     for text in texts:
-        match = _NUMBER.fullmatch(text if text.isascii() else text.translate(_SPACES))
+        match = _NUMBER.fullmatch(normalize("NFKC", text))
         if not match or (match["sign"] == "(") != (match["end"] == ")"):
             return set()
         marks = {mark for mark in marks if _DIGITS[mark].fullmatch(match["digits"])}
@@ -71,7 +76,7 @@ def read_numbers(texts: Collection[str], mark: Mark) -> Reading:
     values: dict[str, Cell] = {}
     units, decimals = set(), 0
     for text in texts:
-        match = _NUMBER.fullmatch(text if text.isascii() else text.translate(_SPACES))
+        match = _NUMBER.fullmatch(normalize("NFKC", text))
         assert match
         whole, _, fraction = match["digits"].partition(mark)
         whole = whole if whole.isdigit() else re.sub(r"\D", "", whole)

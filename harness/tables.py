@@ -8,10 +8,21 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, zip_longest
 from typing import Any, Literal
 
-from .cells import Cell, Mark, Reading, is_missing, is_number, number_marks, read_dates, read_numbers
+from .cells import (
+    Cell,
+    Mark,
+    Reading,
+    is_error,
+    is_missing,
+    is_number,
+    number_marks,
+    read_dates,
+    read_numbers,
+)
+from .text import count, unfenced
 from .textfile import MAX_FILE_BYTES, decode
 from .tool import ToolError
 
@@ -22,6 +33,8 @@ _DELIMITERS = "\t;|,"
 _NO_DELIMITER = "\0"
 _SAMPLED_ROWS = 60
 _FORMULA = re.compile(r"\s*[-=+@]|[\t\r]")
+_JSON = re.compile(r'(?:\s*(?://|#).*\n){0,9}\s*(?=\[\s*[\[{\]]|\{\s*")')
+_UNITS = re.compile(r"[(\[]?([^\d\s()\[\]]{1,8})[)\]]?")
 _TOTAL = re.compile(r"(?:grand )?(?:totals?|totale|totaal|sum|summe|gesamt):?", re.IGNORECASE)
 
 Row = list[str]
@@ -56,10 +69,12 @@ def read_table(data: bytes, name: str) -> Table:
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise ToolError(f"{name} is a spreadsheet workbook. Save it as CSV first.")
     text = unicodedata.normalize("NFC", decode(data, name).text).lstrip("\ufeff").rstrip("\x1a")
+    text = text.replace("\u00a0", " ")
+    text = unfenced(text)
     if not text.strip():
         raise ToolError(f"{name} is empty.")
-    if re.match(r'\s*(?:\[\s*[\[{\]]|\{\s*")', text):
-        header, rows = _json_rows(text, name)
+    if start := _JSON.match(text):
+        header, rows = _json_rows(text[start.end() :], name)
         return _typed(header, rows, name, ".", [])
     delimiter, rows = _delimited_rows(text, name)
     header, rows, notes = _frame(rows)
@@ -124,12 +139,12 @@ def _delimited_rows(text: str, name: str) -> tuple[str, list[Row]]:
     else:
         delimiter = _delimiter(text[:200_000])
     rows = list(_split(text, delimiter))
+    if delimiter == "|":
+        rows = [row for row in rows if not all(re.fullmatch(r":?-{2,}:?|", cell) for cell in row)]
     if not rows:
         raise ToolError(f"{name} is empty.")
     if text.count('"') % 2 and "\n" in rows[-1][-1]:
         raise ToolError(f"{name} has a quotation mark that is never closed, in row {len(rows)}.")
-    if delimiter == "|":
-        rows = [row for row in rows if not all(re.fullmatch(r":?-{2,}:?|", cell) for cell in row)]
     return delimiter, rows
 
 
@@ -168,6 +183,10 @@ def _frame(rows: list[Row]) -> tuple[Row, list[Row], list[str]]:
     if all(map(is_number, filter(None, header))):
         return [], rows[start:], []
     body = [row for row in rows[start + 1 :] if row != header]
+    if _holds_units(body):
+        units, *body = body
+        named = zip_longest(header, (unit.strip("()[]") for unit in units), fillvalue="")
+        header = [f"{title} ({unit})" if unit and not is_missing(unit) else title for title, unit in named]
     end = len(body)
     while end and usual > 2 and _filled(body[end - 1]) == 1 and _is_remark(body[end - 1], len(header)):
         end -= 1
@@ -188,6 +207,19 @@ def _is_header(rows: list[Row], index: int, usual: int) -> bool:
     better = _filled(following) >= usual and not any(map(is_number, following))
     unnamed = len(row) >= usual and _filled(row) * 2 > usual and not any(map(is_number, row))
     return (unnamed and not better) or (not row[0] and _filled(row) == usual - 1 and not better)
+
+
+def _holds_units(body: list[Row]) -> bool:
+    """Whether the first row gives units such as "kg": short words, each above a column of numbers."""
+    if len(body) < 3:
+        return False
+    first, *following = body[:4]
+    given = [index for index, cell in enumerate(first) if not is_missing(cell)]
+    return bool(given) and all(
+        _UNITS.fullmatch(first[index])
+        and all(index < len(row) and is_number(row[index]) for row in following)
+        for index in given
+    )
 
 
 def _is_remark(row: Row, width: int) -> bool:
@@ -220,11 +252,21 @@ def _typed(header: Row, rows: list[Row], name: str, usual_mark: Mark, notes: lis
         reading = read_numbers(present, mark) if possible else _read_other(present)
         if len(possible) == 2 and len(certain) != 1 and (text := _two_way(present, mark, usual_mark)):
             notes.append(f"In {title}, {text} is read as {reading.values.get(text, text)}.")
+        if reading.type != "text" and (
+            errors := sum(text.startswith("#") and is_error(text) for text in texts)
+        ):
+            notes.append(f"{title} has {count(errors, 'spreadsheet error')}, read as empty.")
+        if reading.type == "number" and _holds_day_numbers(title, present):
+            notes.append(f"{title} seems to hold a spreadsheet's day numbers. Save them as dates.")
         if reading.doubt:
             notes.append(f"{title} {reading.doubt}.")
         columns.append(Column(title, reading.type, reading.unit, reading.decimals))
         cells.append([text or None if reading.type == "text" else reading.values.get(text) for text in texts])
     return Table(tuple(columns), [row for row in zip(*cells, strict=True)], tuple(notes))  # noqa: C416 (likewise)
+
+
+def _holds_day_numbers(title: str, texts: set[str]) -> bool:
+    return "dat" in title.lower() and all(re.fullmatch(r"[2-5]\d{4}(?:[.,]\d+)?", text) for text in texts)
 
 
 def _two_way(texts: set[str], mark: Mark, usual_mark: Mark) -> str:

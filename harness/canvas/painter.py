@@ -8,7 +8,7 @@ import re
 import sys
 from base64 import b64decode, b64encode
 from html import unescape
-from subprocess import DEVNULL, PIPE
+from subprocess import PIPE
 from typing import Any
 
 from ..process import spawn
@@ -35,6 +35,7 @@ _STYLE = {
     "range": {"category": _SERIES},
     "title": {"color": _INK, "subtitleColor": _QUIET, "fontSize": 16, "anchor": "start", "offset": 16},
     "axis": {**_TITLES, "titlePadding": 10, "gridColor": _RULE, "domainColor": _RULE, "tickColor": _RULE},
+    "axisXDiscrete": {"labelAngle": -35},
     "legend": _TITLES,
     "header": _TITLES,
 }
@@ -59,10 +60,13 @@ async def paint(job: dict[str, Any]) -> Rendering:
 
 
 async def _ask_child(request: bytes) -> Any:
-    child = await spawn([sys.executable, "-P", "-m", __name__], stdin=PIPE, stderr=DEVNULL)
+    child = await spawn([sys.executable, "-P", "-m", __name__], stdin=PIPE)
     try:
         async with asyncio.timeout(PAINT_SECONDS):
-            output, _ = await child.process.communicate(request)
+            output, log = await child.process.communicate(request)
+        # Vega only logs a failure in its data flow, and goes on to draw an empty chart.
+        if failure := re.search(r"^ERROR (.*)", log.decode(errors="replace"), re.MULTILINE):
+            raise ToolError(f"It cannot be drawn: {failure[1][:500]}")
         return json.loads(output.rpartition(b"\n")[2])
     except TimeoutError:
         raise ToolError(f"Drawing it took more than {PAINT_SECONDS} seconds. Make it simpler.") from None

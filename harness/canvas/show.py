@@ -2,13 +2,13 @@
 
 import asyncio
 import json
-import re
 from pathlib import Path
 from typing import Any, get_args
 
 from ..dispatch import current_call
 from ..events import Event
 from ..session import Session
+from ..text import unfenced
 from ..textfile import MAX_FILE_BYTES, decode, read_bytes
 from ..tool import Call, Need, Result, Tool, ToolError, parameters
 from ..tools.editing import FileChanged
@@ -22,7 +22,6 @@ from .store import Draft
 MAX_TITLE_CHARACTERS = 120
 
 _SYNONYMS = {"md": "markdown", "txt": "text", "csv": "table", "patch": "diff", "vega-lite": "chart"}
-_FENCED = re.compile(r"\s*```[\w-]*\n(.*?)\n?```\s*", re.DOTALL)
 
 
 def register(session: Session) -> None:
@@ -54,8 +53,7 @@ def _tidied(arguments: dict[str, Any]) -> dict[str, Any]:
     if isinstance(content, dict | list):
         arguments["content"] = json.dumps(content, ensure_ascii=False, indent=2)
     elif isinstance(content, str) and kind not in (None, "markdown", "text"):
-        fenced = _FENCED.fullmatch(content)
-        arguments["content"] = fenced[1] if fenced else content
+        arguments["content"] = unfenced(content)
     return arguments
 
 

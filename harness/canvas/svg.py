@@ -41,6 +41,7 @@ def _self_contained(content: bytes, folder: str, sources: Sources) -> tuple[str,
     if root.tag != "svg":
         raise ToolError("An SVG must start with an <svg> element.")
     width, height = _size(root)
+    root.attrib.setdefault("font-family", "sans-serif")
     root.attrib.setdefault("viewBox", f"0 0 {width} {height}")
     root.attrib.update(xmlns=_NAMESPACE, width=f"{width:.2f}", height=f"{height:.2f}")
     try:

@@ -91,7 +91,7 @@ def _pieces(rendering: Rendering, width: int) -> list[str | _Picture]:
     _decorate(tokens)
     return [
         *pictures.values(),
-        *(parser.renderer.render(part, parser.options, {}) for part in _parts(tokens)),
+        *(parser.renderer.render(part, parser.options, {}).strip() for part in _parts(tokens)),
     ]
 
 

@@ -68,20 +68,21 @@ class FillingView(View, Generic[Piece]):
 
     def _insert_some(self) -> None:
         deadline = time.perf_counter() + SLICE_SECONDS
-        reading = self.editor.textCursor()
-        reading.setKeepPositionOnInsert(True)
+        caret = self.editor.textCursor()
+        anchor, position = caret.anchor(), caret.position()
         cursor = QTextCursor(self.editor.document())
         while self._waiting and time.perf_counter() < deadline:
             cursor.movePosition(QTextCursor.MoveOperation.End)
             cursor.beginEditBlock()
             self.insert(cursor, self._waiting.popleft())
             cursor.endEditBlock()
-        bar = self.editor.verticalScrollBar()
-        position = self.resume_at or bar.value()
-        if self.editor.textCursor() != reading:
-            self.editor.setTextCursor(reading)  # Or the reader's caret would be pushed along to the end.
-        bar.setValue(position)
-        if not self._waiting or bar.value() == position:
-            self.resume_at = 0
+        if self.editor.textCursor().position() != position:  # Text added at the caret pushes it along.
+            caret.setPosition(anchor)
+            caret.setPosition(position, QTextCursor.MoveMode.KeepAnchor)
+            self.editor.setTextCursor(caret)
+        if self.resume_at:
+            self.editor.verticalScrollBar().setValue(self.resume_at)
+            if self.scrolled() == self.resume_at or not self._waiting:
+                self.resume_at = 0
         if not self._waiting:
             self._timer.stop()

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer, QUrl, Signal
-from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
+from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence, QPainterPath, QRegion, QResizeEvent
 from PySide6.QtWebEngineCore import QWebEnginePage, QWebEngineScript
 from PySide6.QtWebEngineWidgets import QWebEngineView
 
@@ -35,6 +35,7 @@ MAX_MISSED_HEARTBEATS = 6
 MAX_MESSAGES = 4000
 """For each heartbeat. A page that logs in a loop would otherwise swamp the window."""
 
+_CORNER = 11
 _SETTLING_MILLISECONDS = 40
 _ISOLATED = QWebEngineScript.ScriptWorldId.ApplicationWorld
 _MAIN = QWebEngineScript.ScriptWorldId.MainWorld
@@ -159,6 +160,11 @@ class HtmlView(View):
                 self.web.runJavaScript(f"void voicebox._call(...JSON.parse({json.dumps(arguments)}))", _MAIN)
             case _:
                 super().ask(question)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        outline = QPainterPath()
+        outline.addRoundedRect(self.rect().adjusted(0, -_CORNER, 0, 0), _CORNER, _CORNER)
+        self.setMask(QRegion(outline.toFillPolygon().toPolygon()))  # It follows the pane's lower corners.
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """The user's own copying and cutting, which the guard script keeps from the page."""

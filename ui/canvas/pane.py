@@ -77,7 +77,7 @@ class CanvasPane(QWidget):
         rule.setProperty("role", "rule")
         self._top.setLayout(column(self._toolbar, rule, spacing=0))
         self._bottom = QWidget()
-        self._bottom.setLayout(column(self._banner, margins=(10, 6, 10, 10)))
+        self._bottom.setLayout(column(self._banner, margins=(10, 10, 10, 10)))
         self._stack = QStackedLayout()
         self._stack.addWidget(self._invitation)
         surface = Panel(self._top, self._stack, self._bottom)

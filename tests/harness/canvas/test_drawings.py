@@ -1,0 +1,101 @@
+import json
+import zlib
+from base64 import b64encode
+
+import pytest
+
+from tests.support.listener import Listener
+from tests.support.waiting import eventually
+from voicebox_desktop.harness.canvas import painter
+from voicebox_desktop.harness.tool import ToolError
+
+BARS = {"mark": "bar", "encoding": {"x": {"field": "month"}, "y": {"field": "km.", "type": "quantitative"}}}
+INLINE = {"values": [{"month": "May", "km.": 1}]}
+
+
+def red_dot():
+    def chunk(name, body):
+        return len(body).to_bytes(4) + name + body + zlib.crc32(name + body).to_bytes(4)
+
+    header = chunk(b"IHDR", bytes([0, 0, 0, 1, 0, 0, 0, 1, 8, 2, 0, 0, 0]))
+    return b"\x89PNG\r\n\x1a\n" + header + chunk(b"IDAT", zlib.compress(b"\0\xff\0\0")) + chunk(b"IEND", b"")
+
+
+async def test_a_chart_is_drawn_from_a_table_and_follows_it(bench):
+    table = bench.workspace / "runs.csv"
+    table.write_text("Runs\n\nmonth;km.\nMay;1.500,5\n")
+    assert (await bench.show("Runs", BARS | {"data": {"url": "runs.csv"}}, "chart")).status == "ok"
+    rendering = bench.canvas.front.rendering
+    assert {"May", "1,400"} <= set(rendering.text.splitlines())
+    assert rendering.pictures["light"] != rendering.pictures["dark"]
+    table.write_text("month;km.\nJune;3\n")
+    await eventually(lambda: "June" in bench.canvas.front.rendering.text)
+
+
+async def test_a_chart_is_drawn_from_a_collection(bench):
+    bench.canvas.collections = lambda name: (["month", "km."], [["July", 5]])
+    await bench.show("Runs", BARS | {"data": {"url": "runs"}}, "chart")
+    assert "July" in bench.canvas.front.rendering.text
+
+
+@pytest.mark.parametrize(
+    ("spec", "cause"),
+    [
+        ("{oops", "not valid JSON"),
+        (BARS, 'no "data"'),
+        ({"data": INLINE, "mark": "pie"}, "A pie is an arc"),
+        (BARS | {"data": {"values": [{"month": "May"}]}}, "no field 'km.'"),
+        (BARS | {"data": {"url": "../history.db"}}, "outside the workspace"),
+        (BARS | {"data": {"url": ".env"}}, "protected"),
+        (BARS | {"data": INLINE, "transform": [{"filter": "datum.("}]}, "cannot be drawn"),
+        (BARS | {"data": INLINE, "transform": [{"filter": "datum.a.b.c"}]}, "cannot be drawn"),
+    ],
+)
+async def test_a_bad_chart_is_an_error_that_is_also_shown(bench, spec, cause):
+    result = await bench.show("Runs", spec, "chart")
+    assert result.status == "error"
+    assert cause in result.output
+    assert cause in bench.canvas.front.rendering.problem
+
+
+async def test_a_chart_fetches_nothing_by_any_route(bench):
+    with Listener() as listener:
+        url = f"http://{listener.tcp}/x"
+        lookup = {"lookup": "month", "from": {"data": {"url": url}, "key": "a", "fields": ["b"]}}
+        for spec in (
+            BARS | {"data": {"url": url}},
+            {"layer": [BARS | {"data": {"url": url}}]},
+            BARS | {"data": INLINE, "transform": [lookup]},
+            {"data": {"values": [{"u": url}]}, "mark": "image", "encoding": {"url": {"field": "u"}}},
+        ):
+            assert (await bench.show("Runs", json.dumps(spec), "chart")).status == "error"
+        with pytest.raises(ToolError):  # The renderer refuses too, should a reference ever get past.
+            await painter.paint({"chart": BARS | {"data": {"url": url}}})
+        assert not listener.heard()
+
+
+async def test_a_drawing_that_takes_too_long_is_given_up(bench, monkeypatch):
+    monkeypatch.setattr(painter, "PAINT_SECONDS", 0.01)
+    assert "took more than" in (await bench.show("Slow", "<svg><g/></svg>", "svg")).output
+
+
+async def test_svg_and_markdown_load_pictures_from_the_workspace_alone(bench, tmp_path):
+    for folder in (tmp_path, bench.workspace):
+        (folder / "dot.png").write_bytes(red_dot())
+    (bench.workspace / "link.png").symlink_to(tmp_path / "dot.png")
+    nested = b64encode(f'<svg><image href="{tmp_path}/dot.png"/></svg>'.encode()).decode()
+
+    async def painted(*addresses):
+        images = "".join(f'<image width="9" height="9" href="{address}"/>' for address in addresses)
+        await bench.show("Logo", f'<svg viewBox="0 0 9 9">{images}</svg>', "svg")
+        return bench.canvas.front.rendering
+
+    with Listener() as listener:
+        outside = [f"http://{listener.tcp}/x.png", "../dot.png", f"{tmp_path}/dot.png", "link.png"]
+        refused = await painted(*outside, f"data:image/svg+xml;base64,{nested}")
+        assert len(refused.blocked) == 5
+        assert refused.pictures == (await painted()).pictures != (await painted("dot.png")).pictures
+        result = await bench.show("Doc", " ".join(f"![]({address})" for address in [*outside, "dot.png"]))
+        assert list(bench.canvas.front.rendering.pictures) == ["dot.png"]
+        assert all(address in result.output for address in outside)
+        assert not listener.heard()
