@@ -59,6 +59,7 @@ class JobView(Card):
         self._resume = Button("Resume", resume, "link")
         self._cancel = Button("Cancel", cancel, "link")
         self._plan, self._steps = column(spacing=4), column(spacing=0)
+        self._steps_heading = Label("Steps", "small")
         self._earlier = Disclosure("", "dots-horizontal")
         self._earlier.toggled.connect(self._show_steps)
         self._outcome = TextView()
@@ -73,7 +74,9 @@ class JobView(Card):
         if job.warning:
             self.body.addLayout(_marked("alert-outline", "warning", Label(job.warning, "warning", wrap=True)))
         self.body.addLayout(self._plan)
-        self.body.addLayout(column(self._earlier, self._steps, self._opener, self._words, spacing=0))
+        self.body.addLayout(
+            column(self._steps_heading, self._earlier, self._steps, self._opener, self._words, spacing=0)
+        )
         self.body.addWidget(self._outcome)
         self._words.hide()
         self.fill(job)
@@ -93,12 +96,14 @@ class JobView(Card):
         if job.plan != self._shown_plan:
             self._shown_plan = job.plan
             clear(self._plan)
+            self._plan.addWidget(Label("Plan", "small"))
             for item in job.plan:
                 self._plan.addLayout(_marked(*_MARKS[item.state], Label(item.text, wrap=True)))
         self._show_steps()
 
     def _show_steps(self) -> None:
         steps, everything = self._job.steps, self._earlier.isChecked()
+        self._steps_heading.setVisible(bool(steps and self._job.plan))
         self._earlier.setVisible(len(steps) > RECENT_STEPS)
         self._earlier.set_text("Fewer steps" if everything else f"All {len(steps)} steps")
         wanted = {step.id: step for step in (steps if everything else steps[-RECENT_STEPS:])}
@@ -142,7 +147,7 @@ class _DiffColours(QSyntaxHighlighter):
 
 
 def _marked(icon_name: str, token: str, label: Label) -> QBoxLayout:
-    glyph = Glyph(icon_name, token, 16)
-    line = row(glyph, label, spacing=7, margins=(2, 0, 0, 0))
-    line.setAlignment(glyph, Qt.AlignmentFlag.AlignTop)
+    mark = column(Glyph(icon_name, token, 16), margins=(2, 2, 0, 0))
+    line = row(mark, label, spacing=7)
+    line.setAlignment(mark, Qt.AlignmentFlag.AlignTop)
     return line

@@ -3,8 +3,7 @@
 import argparse
 from collections.abc import Sequence
 
-from ...harness.agents.catalogue import UNDECLARED
-from ...harness.agents.events import HarnessRow
+from ...harness.agents.events import UNDECLARED, HarnessRow
 from ...harness.agents.inventory import Inventory
 from ...harness.agents.known import AGENTS, AgentError
 from ..agents import Agents

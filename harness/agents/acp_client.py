@@ -7,9 +7,8 @@ from uuid import uuid4
 
 from acp import RequestError, schema
 
-from ..textfile import read_text
+from ..textfile import read_text, write_atomically
 from ..tool import ToolError
-from ..tools.editing import replace_file
 from .events import PlanItem, StepState
 from .pi import asked_action
 from .progress import Action, Edit
@@ -103,7 +102,7 @@ class Client:
         action = Action(uuid4().hex, kind="edit", paths=[path], arguments={"path": path, "content": content})
         try:
             file = await self._assignment.permits.permit_file(action)
-            await replace_file(self._assignment.session, file, content.encode(errors="replace"))
+            await asyncio.to_thread(write_atomically, file, content.encode(errors="replace"))
         except (ToolError, OSError) as error:
             raise RequestError(_REFUSED, str(error)) from error
         return schema.WriteTextFileResponse()
@@ -119,7 +118,9 @@ class Client:
     def _merge(self, report: ToolCallReport) -> Action:
         """A report holds only what is new, so a question may come with nothing but the call's id."""
         action = self._progress.action(report.tool_call_id)
-        action.title = report.title or action.title
+        # OpenCode retitles a finished call with its output.
+        if report.title and not (report.status == "completed" and action.title):
+            action.title = report.title
         action.kind = report.kind or action.kind
         action.paths = [location.path for location in report.locations or ()] or action.paths
         diffs = [item for item in report.content or () if isinstance(item, schema.FileEditToolCallContent)]

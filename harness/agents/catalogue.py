@@ -9,7 +9,7 @@ from typing import Any
 
 from ..textfile import decode
 from ..tool import ToolError
-from .events import Catalogue, CatalogueTool
+from .events import UNDECLARED, Catalogue, CatalogueTool
 from .known import AGENTS
 
 VARIABLE = "VOICEBOX_HARNESS_TOOLS"
@@ -19,8 +19,6 @@ MAX_SCOPE = 1024
 MAX_TOOLS = 128
 MAX_NAME = 128
 MAX_DESCRIPTION = 4096
-
-UNDECLARED = Catalogue(why=f"No catalogue is declared for it in {VARIABLE}.")
 
 
 class _BrokenRuleError(Exception):
@@ -102,7 +100,7 @@ def _catalogue(entry: dict[str, Any], place: str) -> Catalogue:
         if name in tools:
             raise _BrokenRuleError(f"{at}.name must be unique, and {name} is listed before")
         tools[name] = CatalogueTool(
-            name, _text(item.get("description", ""), f"{at}.description", MAX_DESCRIPTION)
+            name, _text(item.get("description"), f"{at}.description", MAX_DESCRIPTION)
         )
     return Catalogue(source, scope, tuple(tools.values()))
 
@@ -114,13 +112,15 @@ def _object(value: Any, place: str) -> dict[str, Any]:
 
 
 def _text(value: Any, place: str, limit: int) -> str:
+    if value is None:
+        return ""
     if not isinstance(value, str) or len(value) > limit:
         raise _BrokenRuleError(f"{place} must be text of at most {limit:,} characters")
     return value.encode(errors="replace").decode()  # JSON can spell half a character
 
 
 def _filled(value: Any, place: str, limit: int) -> str:
-    text = _text("" if value is None else value, place, limit)
+    text = _text(value, place, limit)
     if not text.strip():
         raise _BrokenRuleError(f"{place} must not be missing or blank")
     return text

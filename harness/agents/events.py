@@ -27,6 +27,9 @@ class Catalogue:
     """Set when there is none, or the file breaks a rule."""
 
 
+UNDECLARED = Catalogue(why="No catalogue is declared for it in VOICEBOX_HARNESS_TOOLS.")
+
+
 @dataclass(frozen=True)
 class HarnessRow:
     id: str

@@ -15,8 +15,8 @@ from typing import Any
 from ..events import Emit
 from ..text import spoken_list
 from ..textfile import write_atomically
-from .catalogue import UNDECLARED, read_catalogues
-from .events import Catalogue, HarnessRow, InventoryChanged
+from .catalogue import read_catalogues
+from .events import UNDECLARED, Catalogue, HarnessRow, InventoryChanged
 from .known import AGENTS, PI_ADAPTER, Agent, AgentError, named, worker
 from .probe import Finding, absence, probe
 from .programs import locate, locate_adapter

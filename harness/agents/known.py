@@ -33,6 +33,8 @@ class Agent:
     """The ways in which its name gets transcribed, as a pattern over lower-case letters."""
     install: str
     login: str
+    key: str = ""
+    """The variable that it would take an API key from."""
     override: str = ""
     adapter: Adapter | None = None
     acp_arguments: tuple[str, ...] = ()
@@ -89,6 +91,7 @@ AGENTS = {
             "(claude?|cloud|clod|clawed|clawd|klaud)(code)?",
             "npm install -g @anthropic-ai/claude-code",
             "Run claude in a terminal and use /login.",
+            key="ANTHROPIC_API_KEY",
             override="VOICEBOX_CLAUDE_CLI",
             adapter=Adapter(
                 "claude-agent-acp", "@agentclientprotocol/claude-agent-acp", "CLAUDE_CODE_EXECUTABLE"
@@ -102,6 +105,7 @@ AGENTS = {
             "([ck]odex|codecs|codax|codeex)(cli)?",
             "npm install -g @openai/codex",
             "Run codex login in a terminal.",
+            key="CODEX_API_KEY",
             adapter=Adapter("codex-acp", "@agentclientprotocol/codex-acp", "CODEX_PATH"),
             environment={"INITIAL_AGENT_MODE": "read-only"},
             lent_title=rf"mcp\.{LENT_SERVER}\.(\w+)",
@@ -114,6 +118,7 @@ AGENTS = {
             "([gj]emini|geminy|jiminy)(cli)?",
             "npm install -g @google/gemini-cli",
             "Run gemini in a terminal and sign in.",
+            key="GEMINI_API_KEY",
             acp_arguments=("--acp", "--approval-mode", "default"),
             environment={"GEMINI_CLI_NO_RELAUNCH": "true"},  # halves its start-up
             lent_title=rf"(\w+) \({LENT_SERVER} MCP Server\)",

@@ -12,7 +12,7 @@ from ..text import shorten
 from ..tool import Call, Caller, Need, ToolError
 from .changes import unified_diff
 from .known import Agent
-from .progress import Action
+from .progress import Action, Edit
 
 Decide = Callable[[Call, list[Need]], Awaitable[Decision]]
 
@@ -97,13 +97,17 @@ class Permits:
     def _file_needs(self, action: Action) -> list[Need]:
         verb, paths = _VERBS[action.kind], _paths(action)
         needs = [need for name in paths for need in self._path_needs(name, verb)]
-        deleted = paths if action.kind == "delete" else [e.path for e in action.edits if e.new is None]
+        deleted = paths if action.kind == "delete" else _deleted(action)
         if deleted or action.kind == "delete":
             what = Path(deleted[0]).name if len(deleted) == 1 else "some files"
             needs.insert(0, Need("delete", f"delete {what}", details=tuple(deleted)))
-        elif verb == "change" and not paths:
+        elif verb == "change" and (not paths or any(map(self._is_moved, action.edits))):
             needs.append(Need("protected", "change files that it has not named", details=(action.title,)))
         return list(dict.fromkeys(needs))
+
+    def _is_moved(self, edit: Edit) -> bool:
+        """Codex names only where a moved file goes, not where it comes from."""
+        return bool(edit.old) and not self._session.workspace.real_path(edit.path).exists()
 
     def _path_needs(self, name: str, verb: str) -> list[Need]:
         workspace = self._session.workspace
@@ -121,6 +125,16 @@ def _paths(action: Action) -> list[str]:
     named = (action.arguments.get(key) for key in _PATH_ARGUMENTS)
     paths = [*action.paths, *(edit.path for edit in action.edits)]
     return list(dict.fromkeys(paths or [name for name in named if isinstance(name, str)]))
+
+
+def _deleted(action: Action) -> list[str]:
+    names = [edit.path for edit in action.edits if edit.new is None]
+    match action.arguments:
+        case {"files": list(files)}:  # how OpenCode describes a patch
+            names += [
+                str(f.get("filePath")) for f in files if isinstance(f, dict) and f.get("type") == "delete"
+            ]
+    return list(dict.fromkeys(names))
 
 
 def _arguments(action: Action) -> dict[str, object]:

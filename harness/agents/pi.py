@@ -55,6 +55,6 @@ def asked_action(progress: Progress, question: Any) -> Action | None:
     path = action.arguments.get("path")
     # Pi drops an @ in front of a path.
     action.paths = [path.removeprefix("@")] if isinstance(path, str) else []
-    if action.kind == "other" or not action.title or action.title == call["tool"]:
-        action.title = call["tool"] if action.kind == "other" else " ".join([call["tool"], *action.paths])
+    if action.kind == "other" or not action.title:
+        action.title = call["tool"]
     return action

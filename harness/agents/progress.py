@@ -86,7 +86,9 @@ class Progress:
             if edit not in self._diffs:
                 self._diffs[edit] = describe_edit(self._workspace, edit.path, edit.old, edit.new)
         diff = shorten("".join(self._diffs[edit] for edit in action.edits), MAX_STEP_DIFF)
-        title = " ".join(action.title.replace(f"{self._workspace.root}/", "").split()) or "Use a tool"
+        bare_verb = action.title.isalpha()
+        title = " ".join([action.title, *action.paths]) if bare_verb else action.title
+        title = " ".join(title.replace(f"{self._workspace.root}/", "").split()) or "Use a tool"
         step = Step(action.id, title[:MAX_TITLE], action.state, diff)
         if self.steps.get(action.id) != step:
             self.steps[action.id] = step

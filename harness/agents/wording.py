@@ -55,9 +55,8 @@ def status(card: JobCard) -> str:
         return f"{card.name} is waiting for your answer."
     parts = [f"{card.name} is working on “{short_task(card)}”."]
     if card.plan:
-        parts.append(
-            f"It has done {sum(item.state == 'done' for item in card.plan)} of {len(card.plan)} planned steps."
-        )
+        done = sum(item.state == "done" for item in card.plan)
+        parts.append(f"It has done {done} of {len(card.plan)} planned steps.")
     if card.steps:
         parts.append(f"Its latest step: {card.steps[-1].title[:80]}.")
     return " ".join(parts)

@@ -1,6 +1,7 @@
 """What is common to every running agent: its process, its limits and the words for its failures."""
 
 import asyncio
+import os
 import re
 from collections.abc import Awaitable, Callable
 from contextlib import AbstractAsyncContextManager
@@ -136,7 +137,10 @@ async def first_of(*tasks: asyncio.Future[Any]) -> None:
 
 
 def not_logged_in(agent: Agent) -> AgentError:
-    return AgentError("login", f"{agent.name} is not logged in, or its key was rejected. {agent.login}")
+    text = f"{agent.name} is not logged in, or its key was rejected. {agent.login}"
+    if agent.key in os.environ:
+        text += f" It gets your `{agent.key}` only if `agents.pass_env` in the settings names it."
+    return AgentError("login", text)
 
 
 def empty_turn(agent: Agent) -> AgentError:

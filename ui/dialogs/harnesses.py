@@ -7,11 +7,25 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QCheckBox, QScrollArea, QWidget
 
-from ...harness.agents.events import Catalogue, HarnessRow, InventoryChanged, Presence
+from ...harness.agents.events import UNDECLARED, Catalogue, HarnessRow, InventoryChanged, Presence
 from ..agent_commands import AgentCommands
 from ..conversation.calls import Disclosure
 from ..link import Link
-from ..widgets import STRETCH, Button, Card, Chip, Dialog, IconButton, Label, TextView, column, restyle, row
+from ..widgets import (
+    STRETCH,
+    Button,
+    Card,
+    Chip,
+    Dialog,
+    IconButton,
+    Label,
+    Line,
+    TextView,
+    clear,
+    column,
+    restyle,
+    row,
+)
 from ..wording import reveal
 
 TALLEST_CATALOGUE = 240
@@ -23,8 +37,7 @@ _STATUSES: dict[Presence | None, tuple[str, str]] = {
     "absent": ("Absent", ""),
 }
 _DIRECT_HINT = (
-    "For a subscription with no API key. Your words go to the agent and to its maker's service, "
-    "and it runs with your full rights."
+    "It needs no API key. Your words go to the agent and its model, and it runs with your full rights."
 )
 
 
@@ -85,7 +98,11 @@ class HarnessesDialog(Dialog):
     def _on_event(self, event: object) -> None:
         if isinstance(event, InventoryChanged):
             self._direct.setChecked(event.direct)
-            for harness in event.rows:
+            rows = sorted(event.rows, key=lambda harness: harness.status == "absent")
+            if [harness.id for harness in rows] != list(self._cards):
+                clear(self._list)
+                self._cards = {}
+            for harness in rows:
                 if harness.id not in self._cards:
                     self._cards[harness.id] = _HarnessCard(harness, self._choose)
                     self._list.addWidget(self._cards[harness.id])
@@ -100,7 +117,7 @@ class _HarnessCard(Card):
         self.setAccessibleName(harness.name)
         self._active = False
         self._catalogue: Catalogue | None = None
-        self._version = Label(role="muted")
+        self._aside = Line(role="muted")
         self._status = Chip()
         self._chosen = Chip("Active", "accent")
         self._use = Button("Use", lambda: choose(None if self._active else harness.id))
@@ -118,7 +135,7 @@ class _HarnessCard(Card):
         name = Label(harness.name, "strong")
         self.body.setSpacing(4)
         self.body.addLayout(
-            row(name, self._version, self._status, self._chosen, STRETCH, self._opener, self._use)
+            row(name, self._status, self._chosen, self._aside, STRETCH, self._opener, self._use)
         )
         for widget in (self._why, self._install, self._tools):
             self.body.addWidget(widget)
@@ -133,7 +150,8 @@ class _HarnessCard(Card):
         self._use.setText("Stop using" if active else "Use")
         self._use.setAccessibleName(f"{self._use.text()} {harness.name}")
         self._use.setEnabled(active or harness.status not in (None, "absent"))
-        for label, text in ((self._version, harness.version), (self._why, harness.why)):
+        beside, below = (harness.why, "") if harness.status == "absent" else (harness.version, harness.why)
+        for label, text in ((self._aside, beside), (self._why, below)):
             label.setText(text or "")
             label.setVisible(bool(text))
         self._purpose.setText("Needs its ACP adapter:" if harness.status == "present" else "To install:")
@@ -143,6 +161,8 @@ class _HarnessCard(Card):
         if harness.catalogue != self._catalogue:
             self._catalogue = catalogue = harness.catalogue
             self._opener.set_text("Tools unknown" if catalogue.why else f"Tools ({len(catalogue.tools)})")
+            broken = catalogue.why and catalogue != UNDECLARED
+            self._opener.glyph.set(*("alert-outline", "warning") if broken else ("toolbox-outline",))
             self._opener.setAccessibleName(f"Tools of {harness.name}")
             self._tools.setPlainText(reveal(_describe(catalogue)))
 

@@ -47,10 +47,7 @@ def point_at(agent, url):
 
 def write(agent, path, content):
     if agent == "codex":
-        return command(
-            agent,
-            f"apply_patch <<'END'\n*** Begin Patch\n*** Add File: {path}\n+{content}\n*** End Patch\nEND",
-        )
+        return patch(agent, f"*** Add File: {path}\n+{content}")
     name, key = {
         "gemini": ("write_file", "file_path"),
         "claude": ("Write", "file_path"),
@@ -58,6 +55,13 @@ def write(agent, path, content):
         "opencode": ("write", "filePath"),
     }[agent]
     return Use(name, {key: str(path), "content": f"{content}\n"})
+
+
+def patch(agent, changes):
+    text = f"*** Begin Patch\n{changes}\n*** End Patch"
+    if agent == "codex":
+        return command(agent, f"apply_patch <<'END'\n{text}\nEND")
+    return Use("apply_patch", {"patchText": text})
 
 
 def command(agent, line):

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from voicebox_desktop.harness.agents.catalogue import MAX_BYTES, UNDECLARED, read_catalogues
-from voicebox_desktop.harness.agents.events import Catalogue, CatalogueTool
+from voicebox_desktop.harness.agents.catalogue import MAX_BYTES, read_catalogues
+from voicebox_desktop.harness.agents.events import UNDECLARED, Catalogue, CatalogueTool
 
 TOOL = {"name": "apply_patch", "description": "Edits <b>files</b> — café."}
 ENTRY = {"source": "The platform team", "scope": "Patching", "tools": [TOOL]}

@@ -213,11 +213,13 @@ async def test_keys_reach_an_agent_only_when_the_user_says_so(tmp_path, programs
     for name in ("ANTHROPIC_API_KEY", "GEMINI_API_KEY", "VOICEBOX_LLM_KEY"):
         monkeypatch.setenv(name, "dummy")
     monkeypatch.setenv("PATH", f".:{os.environ['PATH']}")
-    programs.agent([["say", "Done."]])
+    programs.agent([["fail", -32000, "No"]], [["say", "Done."]])
     async with AgentBench(tmp_path) as bench:
+        assert "agents.pass_env" in (await bench.run("Gemini", "look around")).outcome
         await bench.agents.save({"agents.pass_env": ["GEMINI_API_KEY"]})
         await bench.run("Gemini", "look around")
-    environment = programs.heard("start")[0]["environment"]
+    without, environment = (start["environment"] for start in programs.heard("start"))
+    assert "dummy" not in without.values()
     assert [name for name, value in environment.items() if value == "dummy"] == ["GEMINI_API_KEY"]
     assert "." not in environment["PATH"].split(":")
     assert "GEMINI_CLI_TRUST_WORKSPACE" not in environment

@@ -41,6 +41,11 @@ DELETING = {"type": "diff", "path": "a.txt", "oldText": "a", "newText": "", "_me
         (on("edit"), "change files that it has not named"),
         (on("delete", "a.txt"), "delete a.txt"),
         ({"kind": "edit", "content": [DELETING]}, "delete a.txt"),
+        (
+            {**on("edit", "a.txt"), "rawInput": {"files": [{"filePath": "a.txt", "type": "delete"}]}},
+            "delete a.txt",
+        ),
+        ({"kind": "edit", "content": [{**DELETING, "_meta": {}}]}, "change files that it has not named"),
         ({"kind": "execute", "rawInput": {"command": ["sh", "-c", "a b"]}}, "run sh -c 'a b'"),
         ({"kind": "fetch", "rawInput": {"url": "https://example.org/a"}}, "reach example.org"),
         ({"title": "send_mail"}, "use send_mail"),

@@ -14,6 +14,9 @@ from tests.harness.agents.agent_models import SUMMARY, AgentModels
 from tests.harness.agents.bench import AgentBench
 from tests.support.session import Person
 from tests.support.waiting import eventually
+from voicebox_desktop.app.mcp import own_door
+from voicebox_desktop.harness.events import Failed
+from voicebox_desktop.harness.mcp.lending import Lender
 
 AGENT = os.environ["VOICEBOX_TEST_AGENT"]
 PATIENCE = 300
@@ -45,7 +48,10 @@ def models(monkeypatch):
 async def open_bench(folder, **options):
     async with AgentBench(folder, **options) as bench:
         bench.session.project = replace(bench.session.project, trusted=True)
-        bench.agents.crew.pass_env = ("GEMINI_API_KEY", "ANTHROPIC_API_KEY", "OPENAI_API_KEY")
+        bench.agents.crew.lend = Lender(own_door).lend
+        await bench.agents.save(
+            {"agents.pass_env": ["GEMINI_API_KEY", "ANTHROPIC_API_KEY", "OPENAI_API_KEY"]}
+        )
         yield bench
     assert not working_in(bench.workspace)
 
@@ -83,9 +89,29 @@ async def test_it_edits_asks_borrows_a_tool_and_takes_no_for_an_answer(tmp_path,
         assert "+hello" in bench.artefact("diff")
         assert "approved words" not in bench.artefact("diff")
         assert "refused 1 request" in card.outcome
-        # These two end their turn at a refusal; the others go on.
+        # Codex ends its turn at a refusal; the others go on.
         assert card.state == ("failed" if AGENT == "codex" else "done"), card
         assert bench.artefact("text") == "from the agent"
+
+
+@pytest.mark.skipif(AGENT not in ("codex", "opencode"), reason="the others change one file at a time")
+@pytest.mark.parametrize(
+    ("change", "question"),
+    [
+        ("*** Delete File: old.txt", "delete old.txt"),
+        ("*** Update File: old.txt\n*** Move to: .env\n@@\n-old\n+new", "change the protected file .env"),
+    ],
+    ids=["delete", "move"],
+)
+async def test_every_file_of_a_patch_is_judged(tmp_path, models, monkeypatch, change, question):
+    if AGENT == "opencode":  # It offers patches only to these models.
+        configuration = os.environ["OPENCODE_CONFIG_CONTENT"].replace("scripted", "gpt-5-scripted")
+        monkeypatch.setenv("OPENCODE_CONFIG_CONTENT", configuration)
+    models.scripts["marmalade"] = [uses.patch(AGENT, f"*** Add File: new.txt\n+new\n{change}")]
+    async with open_bench(tmp_path) as bench:
+        (bench.workspace / "old.txt").write_text("old\n")
+        card = await bench.run(AGENT, "patch the marmalade")
+        assert (asked(bench)[:1], card.files) == ([question], ()), card
 
 
 @over_acp
@@ -105,7 +131,7 @@ async def test_direct_mode_keeps_its_context(tmp_path, models):
     models.scripts = {"marmalade": ["Noted."], "porridge": ["With pleasure."]}
     async with open_bench(tmp_path, direct=True) as bench:
         await bench.agents.choose(AGENT)
-        assert (await bench.say("I like marmalade.")).strip() == "Noted.", bench.events
+        assert (await bench.say("I like marmalade.")).strip() == "Noted.", bench.seen(Failed)
         assert (await bench.say("And porridge.")).strip() == "With pleasure."
         assert any(
             "porridge" in text and "marmalade" in text and "Noted." in text for text in models.requests
