@@ -19,14 +19,15 @@ from .whisper_prompt import Prompter
 
 log = logging.getLogger(__name__)
 
-LONGEST_PIECE = 15 * RATE  # in a longer one Whisper is apt to skip a sentence
+LONGEST_PIECE = 12 * RATE  # in a longer one Whisper is apt to skip a sentence
 SHORTEST_TO_HALVE = 5 * RATE
 VOICE_FRAME = 512  # samples; Silero's unit
 SOME_VOICE = 0.45
 CLEAR_VOICE = 0.7
 SURE_SCORE = -0.7
 FEW_TOKENS = 4  # a word or two scores low whatever the window, as its spelling and stop are open
-TOKENS_PER_SECOND = 15
+MOST_TOKENS_A_SECOND = 15
+FEWEST_TOKENS_A_SECOND = 2.5  # of voice; people speak about four
 FEW_WORDS = 2 * RATE  # so little says little about its language,
 SAME_LANGUAGE_ODDS = 10  # and people seldom switch
 SILENCE_CACHE = "silence.npy"
@@ -46,10 +47,8 @@ class Recogniser:
         notice: Callable[[str], None] | None = None,
         cache: Path | None = None,
     ) -> None:
-        self.pieces = 0
-        """How many pieces of speech were recognised,"""
-        self.full_windows = 0
-        """and how many of them needed the full window."""
+        self.pieces = 0  # of speech, recognised so far
+        self.full_windows = 0  # how many of them needed the full window
         self._folder, self._notice, self._cache = folder, notice, cache
         try:
             self._engine = Engine(folder, "cuda" if ctranslate2.get_cuda_device_count() else "cpu", cache)
@@ -81,7 +80,7 @@ class Recogniser:
     def warm(self) -> None:
         """Pay for the first call now. Missing CUDA libraries show only here, not on loading."""
         silence = np.zeros(RATE // 10, np.float32)
-        _chance_of_voice(silence)
+        _chances_of_voice(silence)
         try:
             self._decode(self._engine.encode(silence, fitted=True), 1)
         except RuntimeError as error:
@@ -98,9 +97,7 @@ class Recogniser:
         pieces = [samples]
         while pieces:
             piece = pieces.pop()
-            words = (
-                self._recognise(piece, vocabulary, context + text) if len(piece) <= LONGEST_PIECE else None
-            )
+            words = self._recognise(piece, vocabulary, context + text)
             if words is None:
                 cut = _quietest_moment(piece[:LONGEST_PIECE])
                 pieces += [piece[cut:], piece[:cut]]
@@ -110,14 +107,16 @@ class Recogniser:
 
     def _recognise(self, samples: Floats, vocabulary: Sequence[str], context: str) -> str | None:
         """None if the piece has to be taken in smaller parts."""
-        voice = _chance_of_voice(samples)
-        if voice < SOME_VOICE:
+        if len(samples) > LONGEST_PIECE:
+            return None
+        voice = _chances_of_voice(samples)
+        if voice.max() < SOME_VOICE:
             return ""
         self.pieces += 1
-        limit = TOKENS_PER_SECOND * (2 + len(samples) // RATE)
+        limit = MOST_TOKENS_A_SECOND * (2 + len(samples) // RATE)
         states = self._listen(samples, fitted=True)
         guess = self._decode(states, limit, context=context)
-        if voice < CLEAR_VOICE and (guess.score < SURE_SCORE or not self._is_sure(guess)):
+        if voice.max() < CLEAR_VOICE and (guess.score < SURE_SCORE or not self._is_sure(guess)):
             return ""  # neither model is convinced
         if not self._is_sure(guess):
             self.full_windows += 1
@@ -125,12 +124,13 @@ class Recogniser:
             states = self._listen(samples, fitted=False)
             guess = self._decode(states, MOST_TOKENS)
             release_free_memory()
+        voiced_seconds = np.count_nonzero(voice >= CLEAR_VOICE) * VOICE_FRAME / RATE
+        stopped_early = len(guess.tokens) < FEWEST_TOKENS_A_SECOND * voiced_seconds
+        if (stopped_early or not guess.finished) and len(samples) >= SHORTEST_TO_HALVE:
+            return None
         if not guess.finished:
-            if len(samples) >= SHORTEST_TO_HALVE:
-                return None
-            guess = self._engine.decode(
-                states, self._prompter.prompt(self._language), limit, ban_repeats=True
-            )
+            bare = self._prompter.prompt(self._language)
+            guess = self._engine.decode(states, bare, limit, ban_repeats=True)
         return self._with_names(guess, states, vocabulary, context)
 
     def _listen(self, samples: Floats, *, fitted: bool) -> States:
@@ -148,7 +148,7 @@ class Recogniser:
     def _with_names(self, guess: Guess, states: States, vocabulary: Sequence[str], context: str) -> str:
         text = self._prompter.text(guess.tokens)
         if names := misheard(text, vocabulary):
-            guided = self._decode(states, 2 * len(guess.tokens) + TOKENS_PER_SECOND, names, context)
+            guided = self._decode(states, 2 * len(guess.tokens) + MOST_TOKENS_A_SECOND, names, context)
             respelled = self._prompter.text(guided.tokens)
             if any(contains(respelled, name) for name in names) and is_respelling(text, respelled):
                 return respelled
@@ -195,10 +195,10 @@ def _repeats(text: str) -> bool:
     return bool(re.search(r"(.{8,}?)\1|(\D{2,}?)\2\2|^(\D{3,})\3$|(.)\4{5}", letters))
 
 
-def _chance_of_voice(samples: Floats) -> float:
+def _chances_of_voice(samples: Floats) -> Floats:
     """Whisper finds words in anything, and its own no-speech score cannot tell a short word from a click."""
     padded = np.pad(samples, (8 * VOICE_FRAME, 8 * VOICE_FRAME - len(samples) % VOICE_FRAME))
-    return float(get_vad_model()(padded).max())
+    return np.asarray(get_vad_model()(padded), np.float32)
 
 
 def _quietest_moment(samples: Floats) -> int:

@@ -85,6 +85,18 @@ def test_a_loop_in_the_full_window_is_not_passed_on(monkeypatch):
     assert recogniser().transcribe(spoken(QUESTION)) == QUESTION
 
 
+def test_a_transcript_that_stops_early_is_taken_again_in_parts(monkeypatch):
+    sentences = [
+        QUESTION,
+        "I would like to go there in the spring.",
+        "Please find a train that leaves in the morning.",
+    ]
+    samples = np.concatenate([spoken(sentence) for sentence in sentences])
+    recogniser()
+    spoil(monkeypatch, lambda guess: Guess(guess.tokens[:7], guess.score, finished=True))
+    assert words(recogniser().transcribe(samples)) == words(" ".join(sentences))
+
+
 def test_words_that_were_really_said_twice_are_kept():
     text = "Open the window, open the window, please."
     assert words(recogniser().transcribe(spoken(text))) == words(text)
@@ -96,7 +108,7 @@ def test_what_is_not_speech_gives_no_words_and_recites_nothing(sound):
 
 
 def test_a_doubtful_voice_counts_only_if_whisper_is_sure(monkeypatch):
-    monkeypatch.setattr(whisper, "_chance_of_voice", lambda _samples: 0.5)
+    monkeypatch.setattr(whisper, "_chances_of_voice", lambda _samples: np.array([0.5]))
     assert recogniser().transcribe(NOT_SPEECH["key clicks"]) == ""
     assert recogniser().transcribe(spoken(QUESTION)) == QUESTION
 
