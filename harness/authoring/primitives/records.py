@@ -33,7 +33,8 @@ class Records(Primitive):
         self.covers = {"delete"} if self._action == "remove" else set()
         if not bounds.get("fields"):
             raise ToolError(
-                f"There is no collection called {self._collection}. Call create_collection first."
+                f"There is no collection called {self._collection}. Call create_collection first, with that "
+                "name and its fields, and then create_tool again."
             )
         self._fields = parse_fields(bounds["fields"])
         self._values = self.mapping("values")

@@ -2,13 +2,12 @@
 
 import json
 import sys
-import threading
 from dataclasses import replace
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
 from tests.harness.authoring.definitions import code, make, tool, use
+from tests.support.site import Site
 from voicebox_desktop.harness.canvas.events import ArtefactShown
 from voicebox_desktop.harness.store.authority import Audit
 from voicebox_desktop.harness.tool import Need, Result, Tool, parameters
@@ -20,29 +19,10 @@ ECHO_ARGUMENTS = [sys.executable, "-c", "import sys; print(sys.argv[1:])", "{tex
 @pytest.fixture
 def site(bench):
     """A server of the test's own, which the user has listed."""
-    seen = []
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self):
-            seen.append((self.path, self.rfile.read(int(self.headers.get("content-length", 0)))))
-            away = self.path == "/away"
-            self.send_response(302 if away else 200)
-            if away:
-                self.send_header("location", f"http://localhost:{server.server_port}/elsewhere")
-            self.end_headers()
-            self.wfile.write(b"sunny")
-
-        do_POST = do_GET
-
-        def log_message(self, *_):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        bench.session.configure(replace(bench.session.options, allow_hosts=("127.0.0.1", "localhost")))
-        server.url, server.seen = f"http://127.0.0.1:{server.server_port}", seen
-        yield server
-        server.shutdown()
+    bench.session.configure(replace(bench.session.options, allow_hosts=("127.0.0.1", "localhost")))
+    with Site() as site:
+        site.page("/", "sunny")
+        yield site
 
 
 async def test_files_are_written_within_the_pattern_and_can_be_undone(bench):
@@ -73,11 +53,12 @@ async def test_a_protected_file_within_the_pattern_still_asks(bench):
 
 
 async def test_http_escapes_arguments_asks_nothing_more_and_is_untrusted(bench, site):
+    site.page("/w/a%2Fb%3Fc%3D%40d%23", "sunny")
     await make(bench, tool("http", {"url": site.url + "/w/{city}?q={city}"}, city="string"))
     result = await bench.call("helper", city="a/b?c=@d#")
     assert (result.output, result.untrusted) == ("sunny", True)
     assert (await bench.call("helper", city="..")).status == "error"
-    assert [path for path, _ in site.seen] == ["/w/a%2Fb%3Fc%3D%40d%23?q=a%2Fb%3Fc%3D%40d%23"]
+    assert [visit.path for visit in site.visits] == ["/w/a%2Fb%3Fc%3D%40d%23?q=a%2Fb%3Fc%3D%40d%23"]
     assert len(bench.person.questions) == 1
 
 
@@ -86,20 +67,21 @@ async def test_http_sends_typed_json_until_its_budget_is_spent(bench, site):
     await make(bench, tool("http", bounds, n="number"))
     results = [await bench.call("helper", n=n) for n in range(3)]
     assert "budget of 2" in results[-1].output
-    assert [json.loads(body) for _, body in site.seen] == [{"n": 0}, {"n": 1}]
+    assert [json.loads(visit.body) for visit in site.visits] == [{"n": 0}, {"n": 1}]
 
 
 async def test_http_follows_no_redirect_to_a_host_that_is_not_named(bench, site):
-    await make(bench, tool("http", {"url": site.url + "/away"}))
+    away = site.page("/away", status=302, location=f"http://localhost:{site.port}/")
+    await make(bench, tool("http", {"url": away}))
     assert (await bench.call("helper")).status == "error"
-    assert [path for path, _ in site.seen] == ["/away"]
+    assert [visit.path for visit in site.visits] == ["/away"]
 
 
 async def test_registering_does_not_open_a_private_address(bench, site):
     bench.session.configure(replace(bench.session.options, allow_hosts=()))
     await make(bench, tool("http", {"url": site.url}))
     assert (await bench.call("helper")).status == "error"
-    assert not site.seen
+    assert not site.visits
 
 
 async def test_a_command_asks_each_time_and_gets_its_argument_as_one_word(bench):
