@@ -3,6 +3,8 @@
 A miss costs one call of `enable_toolbox`, and a false match costs tokens at once, so patterns are narrow.
 """
 
+import re
+
 from ..registry import Domain
 from ..session import Session
 
@@ -31,6 +33,7 @@ FILES = Domain(
         r"\b(?:find|locate|where(?:'s| is| are)) (?:\w+ ){0,3}(?:files?|documents?)\b",
         rf"\b(?:which|what|any)(?: of)?(?: my| the)? {_FILE} (?:\w+ )?"
         r"(?:mention|contain|ha[sv]|talk|use|import)",
+        r"\bfind (?:every|all the) (?:place|mention|use|reference|occurrence)s? (?:where|of|to)\b",
         r"\b(?:delete|remove|erase|trash|get rid of) (?:(?!from |in |of )[\w'-]+ ){0,4}files?\b",
         rf"\b(?:delete|remove|erase|trash|get rid of) (?:(?!from |in |of )\w+ ){{0,3}}[\w/.-]*{_NAMED_FILE}",
         rf"{_TABLE}.{{0,80}}{_SUMS}|{_SUMS}.{{0,80}}{_TABLE}",
@@ -44,9 +47,10 @@ SHELL = Domain(
         rf"{_ORDER}(?:re-?)?(?:run|execute) (?:[\w'-]+ ){{0,3}}"
         r"(?:commands?|scripts?|tests?|build|linter|program)\b",
         rf"{_ORDER}(?:run|execute) (?:`|\./|(?:ls|make|python3?|node|git|df|du|ps|cat|echo|grep|curl)\b)",
+        rf"{_ORDER}(?:re-?)?(?:run|execute) (?:it|that|this|them)\b(?! (?:by|past)\b)",
         rf"{_ORDER}(?:run|execute) [\w/-]+(?:\.| dot )(?:py|sh|js)\b",
         r"\b(?:in|from|using|use) (?:the|a|my) (?:terminal|shell|command line)\b",
-        rf"(?:{_ORDER}|\b(?:run|do|do a|with|the) )"
+        rf"(?:{_ORDER}|\b(?:run|do|does|do a|with|the) )"
         r"(?:git (?:status|log|diff|add|commit|push|pull|clone|checkout|stash|init)"
         r"|(?:npm|pip|cargo|yarn|pnpm|uv|docker|brew|apt) (?:install|run|test|build|ps|update)"
         r"|pytest|ffmpeg)\b",
@@ -88,7 +92,7 @@ DESKTOP = Domain(
         r"\bopen\b.{0,60}\bin (?:my|the|a) (?:default |web )?(?:browser|editor)\b",
         r"\b(?:set|start|cancel|stop|snooze|need|give me|put) (?:[\w'-]+ ){0,5}"
         r"(?:timer|alarm|reminder|countdown)s?\b",
-        r"\b(?:my|any|on the|what|which) (?:\w+ )?(?:timers?|reminders?|alarms?)\b",
+        r"\b(?:my|any|on the|what|which) (?:(?:\w+ )?(?:timer|reminder)|alarm)s?\b",
         r"\bremind me\b(?! (?:what|how|who|why|where|which|again|of)\b)|\bwake me\b",
         r"\b(?:tell me|let me know|ping me|nudge me|alert me) (?:in|after|when) (?:[\w-]+ ){1,3}"
         r"(?:minutes?|hours?)\b",
@@ -111,6 +115,12 @@ MEMORY = Domain(
         r"\bwhat do you know about me\b",
     ),
 )
+
+
+def naming(service: str) -> str:
+    """A pattern for words that name a service, unless they are about a local file."""
+    name = r"[\W_]?".join(re.findall(r"[^\W_]+", service)) or re.escape(service)
+    return rf"{_NOT_LOCAL}\b{name}\b"
 
 
 def register(session: Session) -> None:
