@@ -33,15 +33,16 @@ from .assembly import Assembly
 from .attach import attach
 from .conversation import Conversation
 from .errors import Failure
-from .hotkey import Hotkey
 from .hub import Hub, Tasks
 from .instance import publish_door
+from .launcher import follow_start_at_login
 from .live_settings import LiveSettings
 from .narrator import Narrator
 from .paths import Paths
 from .projects import Projects
 from .settings import Settings
 from .speech_models import SpeechModels
+from .talk_key import TalkKey
 from .vocabulary import vocabulary
 
 API = Caller("api", "The local API")
@@ -69,8 +70,6 @@ class Application:
         self.quitting = asyncio.Event()
         self._has_window = desktop is not None
         self._talked_to = False
-        self._hotkey: Hotkey | None = None
-        self._hotkey_works = self._has_window
         self.questions = Questions(hub.emit)
         self.assembly = Assembly(paths, settings, hub, self._show_progress)
         self.assembly.host = replace(
@@ -97,6 +96,7 @@ class Application:
             on_heard=self._hear,
             devices=devices,
         )
+        self.talk_key = TalkKey(self.voice, hub, self._from_thread, self._show_setup)
         self.projects = Projects(self.assembly, self.assembly.project(workspace))
         self.narrator = Narrator(
             self.voice, hub, lambda *cut: self.session.log.mark_cut(*cut), self.voice.gap
@@ -129,7 +129,7 @@ class Application:
     async def started(self) -> AsyncIterator[None]:
         try:
             self.voice.start()
-            self._bind_hotkey()
+            self.bind_hotkey()
             self.projects.resume()
             if self.assembly.db.notice:
                 self.hub.notice("history", self.assembly.db.notice)
@@ -150,7 +150,23 @@ class Application:
             "model": self.assembly.model_label,
             "question": question.spoken if question else None,
             "window": self._has_window,
+            "hotkey_problem": self.talk_key.problem or None,
         }
+
+    def bind_hotkey(self) -> None:
+        if self._has_window:
+            self.talk_key.bind(self.settings.desktop.hotkey)
+        self._show_setup()
+
+    def warm_model(self) -> None:
+        self._tasks.start(self._warm_model())
+
+    async def apply_start_at_login(self) -> None:
+        wanted, marker = self.settings.desktop.start_at_login, self.assembly.paths.data / "starts-at-login"
+        try:
+            await asyncio.to_thread(follow_start_at_login, wanted, marker)
+        except Failure as error:
+            self.hub.notice("start_at_login", f"Starting at login could not be changed. {error}")
 
     async def press(self) -> None:
         self.voice.press()
@@ -257,33 +273,15 @@ class Application:
         self.voice.apply(VoiceOptions(**asdict(settings.audio)))
         self.voice.set_vocabulary(vocabulary(self.settings, self.session))
         if before.desktop.hotkey != settings.desktop.hotkey:
-            self._bind_hotkey()
+            self.bind_hotkey()
+        await self.apply_start_at_login()
         if chat is not self.assembly.chat:
-            self._tasks.start(self._warm_model())
-        self._show_setup()
-
-    def _bind_hotkey(self) -> None:
-        if self._hotkey:
-            self._hotkey.stop()
-        if self._has_window:
-            self._hotkey_works = True
-            self._hotkey = Hotkey(
-                self.settings.desktop.hotkey,
-                lambda: self._from_thread(self.voice.press),
-                lambda: self._from_thread(self.voice.release),
-                lambda reason: self._from_thread(self._hotkey_failed, reason),
-            )
-            self._hotkey.start()
-        self._show_setup()
-
-    def _hotkey_failed(self, reason: str) -> None:
-        self._hotkey_works = False
-        self.hub.notice("hotkey", reason)
+            self.warm_model()
         self._show_setup()
 
     def _show_setup(self) -> None:
         desktop, assembly = self.settings.desktop, self.assembly
-        hotkey = desktop.hotkey if self._hotkey_works else ""
+        hotkey = desktop.hotkey if self._has_window and not self.talk_key.problem else ""
         self.hub.emit(SetupChanged(desktop.theme, hotkey, assembly.model_label, assembly.weak_model))
 
     def _show_progress(self, progress: Progress) -> None:
@@ -295,8 +293,7 @@ class Application:
             self._loop.call_soon_threadsafe(function, *arguments)
 
     async def _stop(self) -> None:
-        if self._hotkey:
-            self._hotkey.stop()
+        self.talk_key.release()
         self.speech.cancel_download()
         await self._tasks.cancel()
         await self.conversation.close()

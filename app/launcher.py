@@ -51,6 +51,13 @@ def set_start_at_login(wanted: bool) -> None:
     (_write if wanted else _remove)(_login_item())
 
 
+def follow_start_at_login(wanted: bool, marker: Path) -> None:
+    """Do as the setting says. `marker` tells our login item from one that the user made, which stays."""
+    if wanted or marker.exists():
+        set_start_at_login(wanted)
+        (_write if wanted else _remove)({marker: _File(b"")})
+
+
 def _menu_entry() -> dict[Path, _File]:
     if sys.platform == "darwin":
         contents = Path.home() / "Applications/Voicebox.app/Contents"

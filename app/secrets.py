@@ -29,14 +29,20 @@ class Secrets:
 
     def get(self, provider: str) -> str:
         """The provider's key, or an empty string."""
-        for variable in ("VOICEBOX_LLM_KEY", *PROVIDER_VARIABLES.get(provider, ())):
-            if key := os.environ.get(variable, "").strip():
-                return key
+        if variable := _variable(provider):
+            return os.environ[variable].strip()
         # The file lists the keys that are in the keyring too, so that it is never unlocked for nothing.
         stored = self._read()
         if provider not in stored:
             return ""
         return stored[provider] or _from_keyring(provider)
+
+    def origin(self, provider: str) -> str:
+        """Where the key is: a variable's name, "keyring", "file", or empty. No keyring is opened."""
+        if variable := _variable(provider):
+            return variable
+        stored = self._read()
+        return "" if provider not in stored else "file" if stored[provider] else "keyring"
 
     def set(self, provider: str, key: str) -> Literal["keyring", "file"]:
         """Store a key, or with an empty one forget it. Returns where it went."""
@@ -67,6 +73,11 @@ class Secrets:
         if not isinstance(stored, dict) or not all(isinstance(key, str | None) for key in stored.values()):
             raise Failure(f"{self._file} is damaged. Delete it and enter the keys again.")
         return stored
+
+
+def _variable(provider: str) -> str:
+    variables = ("VOICEBOX_LLM_KEY", *PROVIDER_VARIABLES.get(provider, ()))
+    return next((variable for variable in variables if os.environ.get(variable, "").strip()), "")
 
 
 def _from_keyring(provider: str) -> str:

@@ -55,8 +55,12 @@ class SpeechModels:
             if name in (each, None):
                 cancel.set()
 
+    def cancelled(self, name: str) -> bool:
+        return name in self._cancel and self._cancel[name].is_set()
+
     @contextmanager
     def _download(self, name: str) -> Iterator[tuple[OnProgress, threading.Event]]:
+        self._cancel[name].set()  # The model that this one replaces may still be on its way.
         cancel = self._cancel[name] = threading.Event()
         unfinished: Progress | None = None
 

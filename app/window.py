@@ -9,18 +9,24 @@ from contextlib import contextmanager
 
 from PySide6.QtWidgets import QDialog, QWidget
 
+from ..ui.canvas.pane import CanvasPane
 from ..ui.desktop import QtDesktop
 from ..ui.dialogs.harnesses import HarnessesDialog
+from ..ui.dialogs.settings.dialog import SettingsDialog
 from ..ui.dialogs.tools import ToolsDialog
 from ..ui.events import Quitting
 from ..ui.jobs import RunningJobs
 from ..ui.link import Link
+from ..ui.welcome import WelcomeOrCanvas
 from ..ui.window import Window, create_application
 from .application import Application
+from .canvas import CanvasControl
 from .hub import Hub
 from .launcher import APP_ID
 from .login_path import add_login_path
 from .paths import Paths
+from .preferences import Preferences
+from .preferences_models import Models
 from .settings import Settings, SettingsError, load_settings
 from .tools import Tools
 
@@ -45,6 +51,8 @@ def run_window(paths: Paths, *, from_menu: bool) -> None:
             path = asyncio.create_task(add_login_path()) if from_menu else signalled
             if mistake:
                 hub.notice("settings", mistake)
+            else:
+                await app.apply_start_at_login()  # The file may have been edited since the last run.
             try:
                 await app.run(warm_model=not mistake)
             finally:
@@ -65,15 +73,18 @@ def run_window(paths: Paths, *, from_menu: bool) -> None:
 def _build_window(app: Application, link: Link) -> Window:
     agents = app.assembly.agents
     jobs = RunningJobs(link, agents)
+    preferences, models = Preferences(app), Models(app)
+    canvas = CanvasPane(link, CanvasControl(lambda: app.projects.session), app.send)
     dialogs: Mapping[str, Callable[[QWidget], QDialog]] = {
         "harnesses": lambda parent: HarnessesDialog(parent, link, agents),
+        "settings": lambda parent: SettingsDialog(parent, link, preferences, models),
         "tools": lambda parent: ToolsDialog(parent, link, Tools(lambda: app.projects.session)),
     }
     window = Window(
         link,
         app,
         app.projects,
-        canvas=QWidget(),
+        canvas=WelcomeOrCanvas(link, preferences, models, canvas, greet=preferences.first_run),
         jobs=jobs,
         dialogs=dialogs,
         state_file=app.assembly.paths.data / "window.ini",

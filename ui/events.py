@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ..harness.events import Event, Project
+from .wording import size
 
 
 @dataclass(frozen=True)
@@ -15,6 +16,14 @@ class Download(Event):
     done: int = 0
     total: int = 0
     finished: bool = False
+
+    @property
+    def amount(self) -> str:
+        if not self.total:
+            return size(self.done) if self.done else "Starting…"
+        if self.label.startswith("Downloading"):
+            return f"{size(self.done)} of {size(self.total)}"
+        return f"{100 * self.done // self.total}%"  # The other steps do not count bytes.
 
 
 @dataclass(frozen=True)
@@ -35,7 +44,22 @@ class ProjectsChanged(Event):
 
 @dataclass(frozen=True)
 class OpenDialog(Event):
-    name: Literal["harnesses", "tools", "settings", "history", "welcome"]
+    name: Literal["harnesses", "tools", "settings", "history"]
+
+
+@dataclass(frozen=True)
+class OpenWelcome(Event):
+    pass
+
+
+@dataclass(frozen=True)
+class WelcomeShown(Event):
+    shown: bool
+
+
+@dataclass(frozen=True)
+class HotkeyPressed(Event):
+    pass
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,9 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 
 from ...harness.events import Working
 from ..commands import Commands
-from ..events import Download
+from ..events import Download, WelcomeShown
 from ..link import Link
 from ..widgets import STRETCH, Action, Card, IconButton, Label, Line, column, discard, row
-from ..wording import size
 
 STEPS = 1000
 
@@ -34,13 +33,14 @@ class WorkingLine(QWidget):
 
 
 class Downloads(QWidget):
-    """One line for each download. With none, it takes no room."""
+    """One line for each download. With none, or while the welcome page lists them, it takes no room."""
 
     def __init__(self, link: Link, commands: Commands) -> None:
         super().__init__()
         self._link = link
         self._commands = commands
         self._lines: dict[str, _DownloadLine] = {}
+        self._shown_elsewhere = False
         self._card = Card(padding=8)
         self._card.body.setSpacing(2)
         self.setLayout(column(self._card, margins=(20, 6, 14, 4)))
@@ -48,8 +48,15 @@ class Downloads(QWidget):
         link.events.connect(self._on_event)
 
     def _on_event(self, event: object) -> None:
-        if not isinstance(event, Download):
+        if isinstance(event, Download):
+            self._follow(event)
+        elif isinstance(event, WelcomeShown):
+            self._shown_elsewhere = event.shown
+        else:
             return
+        self.setVisible(bool(self._lines) and not self._shown_elsewhere)
+
+    def _follow(self, event: Download) -> None:
         name = event.name
         if not event.finished:
             if name not in self._lines:
@@ -60,7 +67,6 @@ class Downloads(QWidget):
             self._lines[name].follow(event)
         elif name in self._lines:
             discard(self._lines.pop(name))
-        self.setVisible(bool(self._lines))
 
 
 class _DownloadLine(QWidget):
@@ -77,7 +83,5 @@ class _DownloadLine(QWidget):
     def follow(self, download: Download) -> None:
         done, total = download.done, download.total
         self._label.setText(download.label)
-        self._amount.setText(
-            f"{size(done)} of {size(total)}" if total else size(done) if done else "Starting…"
-        )
+        self._amount.setText(download.amount)
         self._bar.setValue(done * STEPS // total if total else 0)

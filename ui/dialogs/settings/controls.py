@@ -1,0 +1,186 @@
+"""Controls that each show one setting and save it as it is changed."""
+
+from collections.abc import Callable, Iterable
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent, QWheelEvent
+from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QLayout, QLineEdit, QScrollArea, QWidget
+
+from ...preference_commands import Fetchable, Snapshot
+from ...widgets import STRETCH, Card, Item, Label, column
+from ...wording import size
+from .store import Store
+
+Options = Iterable[tuple[str, str]]
+"""Values, each with its words."""
+
+NAME_WIDTH = 112
+CONTROL_HEIGHT = 34
+_BROWSING_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
+_JUMPING_KEYS = (Qt.Key.Key_Home, Qt.Key.Key_End)
+
+
+def priced(item: Fetchable, words: str = "") -> tuple[str, str]:
+    return item.name, f"{words or item.label} · {'downloaded' if item.installed else size(item.size)}"
+
+
+def decided_by(snapshot: Snapshot, key: str) -> str:
+    variable = snapshot.overridden.get(key)
+    return f"Set by {variable} in the environment." if variable else ""
+
+
+def scrolled(*items: Item, margins: tuple[int, int, int, int] = (0, 0, 8, 0)) -> QScrollArea:
+    page = QWidget()
+    page.setLayout(column(*items, STRETCH, spacing=12, margins=margins))
+    area = QScrollArea(widgetResizable=True)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setWidget(page)
+    return area
+
+
+class Note(Label):
+    """Words that take no room while there are none."""
+
+    def __init__(self, text: str = "", role: str = "small") -> None:
+        super().__init__(role=role, wrap=True)
+        self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.setText(text)
+        if not text:
+            self.hide()
+
+    def say(self, text: str) -> None:
+        self.setText(text)
+        self.setVisible(bool(text))
+
+
+class Form(QWidget):
+    """Names on the left, controls and their hints on the right."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._rows = column(spacing=10)
+        self.setLayout(self._rows)
+
+    def add(self, name: str, control: QWidget | QLayout, *under: Item | str) -> QWidget:
+        """Returns the whole row, to show or hide."""
+        label, field, line = Label(name), QWidget(), QWidget()
+        field.setLayout(column(control, *(Note(x) if isinstance(x, str) else x for x in under), spacing=4))
+        if not isinstance(control, QCheckBox):
+            label.setFixedHeight(CONTROL_HEIGHT)
+        if isinstance(control, QWidget) and not (control.accessibleName() or isinstance(control, QCheckBox)):
+            control.setAccessibleName(name)
+        grid = QGridLayout(line)
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setColumnMinimumWidth(0, NAME_WIDTH)
+        grid.setColumnStretch(1, 1)
+        grid.addWidget(label, 0, 0, Qt.AlignmentFlag.AlignTop)
+        grid.addWidget(field, 0, 1)
+        self._rows.addWidget(line)
+        return line
+
+
+def section(title: str, *items: Item) -> Card:
+    card = Card(Label(title, "heading"), *items, padding=16)
+    card.body.setSpacing(12)
+    return card
+
+
+class Picker(QComboBox):
+    """Only a pick from the open list counts: passing over an option must not start its download."""
+
+    def __init__(self, name: str = "") -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMaxVisibleItems(12)
+        self._options: list[tuple[str, str]] = []
+
+    def offer(self, options: Options, current: str) -> None:
+        """A current value that is not among the options is added to them."""
+        options = list(options)
+        if current not in dict(options):
+            options.append((current, current))
+        if options != self._options:
+            self._options = options
+            self.clear()
+            for value, words in options:
+                self.addItem(words, value)
+        if not self.view().isVisible():
+            self.setCurrentIndex(self.findData(current))
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        jumps = not self.isEditable() and (event.key() in _JUMPING_KEYS or event.text().isalnum())
+        if jumps or event.key() in _BROWSING_KEYS:
+            self.showPopup()
+        else:
+            super().keyPressEvent(event)
+
+
+class Select(Picker):
+    def __init__(
+        self, store: Store, key: str, options: Callable[[Snapshot], Options], name: str = ""
+    ) -> None:
+        super().__init__(name)
+        self._key = key
+        self._list = options
+        self.activated.connect(lambda: store.change(key, self.currentData()))
+        store.changed.connect(self._show)
+
+    def _show(self, snapshot: Snapshot) -> None:
+        self.offer(self._list(snapshot), snapshot.values[self._key])
+        self.setEnabled(self._key not in snapshot.overridden)
+
+
+class Toggle(QCheckBox):
+    def __init__(self, store: Store, key: str, text: str) -> None:
+        super().__init__(text)
+        self._key = key
+        self.clicked.connect(lambda on: store.change(key, on))
+        store.changed.connect(self._show)
+
+    def _show(self, snapshot: Snapshot) -> None:
+        self.setChecked(snapshot.values[self._key])
+
+
+class MenuEntry(QCheckBox):
+    def __init__(self, store: Store) -> None:
+        super().__init__("Show Voicebox in the applications menu")
+        self.clicked.connect(lambda on: store.run(store.commands.set_menu_entry(on)))
+        store.changed.connect(self._show)
+
+    def _show(self, snapshot: Snapshot) -> None:
+        self.setChecked(snapshot.menu_entry)
+
+
+class Text(QLineEdit):
+    """Saved on Enter or on leaving. A list is written with commas. Refused words stay, to be corrected."""
+
+    def __init__(self, store: Store, key: str, example: str = "") -> None:
+        super().__init__(placeholderText=example)
+        self._store = store
+        self._key = key
+        self._is_list = False
+        self.editingFinished.connect(self._save)
+        store.changed.connect(self._show)
+
+    def _save(self) -> None:
+        if self.isModified():
+            text, store = self.text(), self._store
+            value = (
+                [part.strip() for part in text.split(",") if part.strip()] if self._is_list else text.strip()
+            )
+            store.run(
+                store.commands.change(self._key, value), lambda _: self.setModified(self.text() != text)
+            )
+
+    def _show(self, snapshot: Snapshot) -> None:
+        value = snapshot.values[self._key]
+        self._is_list = not isinstance(value, str)
+        text = ", ".join(value) if self._is_list else value
+        if not self.isModified() and text != self.text():
+            self.setText(text)

@@ -1,0 +1,201 @@
+"""The pages that are plain forms."""
+
+import re
+
+from PySide6.QtCore import QLocale, Qt, QTimer
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QSlider, QWidget
+
+from ...events import OpenWelcome
+from ...preference_commands import Fetchable, Snapshot
+from ...widgets import STRETCH, Action, Button, Card, Label, column, row
+from ...wording import size
+from .controls import Form, MenuEntry, Note, Options, Select, Text, Toggle, decided_by, priced, section
+from .model import ModelChooser
+from .needs import Needs
+from .store import Store
+from .trials import HotkeyButton, Meter
+
+SPEED_STEPS = 20  # to 1.0
+SLOWEST, FASTEST = 0.5, 2.0
+SETTLE_MS = 400
+_THEMES = (("system", "Follow the system"), ("light", "Light"), ("dark", "Dark"))
+
+
+class Page(QWidget):
+    def fill(self, *cards: QWidget) -> None:
+        self.setLayout(column(*cards, spacing=12))
+
+
+class GeneralPage(Page):
+    def __init__(self, store: Store, close: Action) -> None:
+        super().__init__()
+
+        def welcome() -> None:
+            store.link.post(OpenWelcome())
+            close()
+
+        self._problem = Note(role="warning")
+        form = Form()
+        hint = "Hold it in any program to talk. Click to record other keys."
+        form.add("Hotkey", row(HotkeyButton(store), STRETCH), hint, self._problem)
+        form.add("Theme", Select(store, "desktop.theme", lambda _: _THEMES))
+        start = Toggle(store, "desktop.start_at_login", "Start Voicebox when I log in")
+        again = row(Button("Show the welcome page", welcome), STRETCH)
+        self.fill(section("Desktop", form), section("Starting", start, MenuEntry(store), again))
+        store.changed.connect(self._show)
+
+    def _show(self, snapshot: Snapshot) -> None:
+        self._problem.say(snapshot.hotkey_problem)
+
+
+class DeviceSelect(Select):
+    def __init__(self, store: Store, key: str) -> None:
+        super().__init__(store, key, self._devices)
+        self._names: list[str] | None = None
+
+        def listed(devices: tuple[list[str], list[str]]) -> None:
+            self._names = devices[key == "audio.output"]
+            store.refresh()
+
+        store.link.send(store.commands.devices(), listed, store.complain)
+
+    def _devices(self, snapshot: Snapshot) -> Options:
+        options = {"": "System default"} | {name: name for name in self._names or ()}
+        chosen = snapshot.values[self._key]
+        if self._names is not None and chosen not in options:
+            options[chosen] = f"{chosen} · not connected"
+        return options.items()
+
+
+class ListeningPage(Page):
+    def __init__(self, store: Store) -> None:
+        super().__init__()
+        self._overridden = Note(role="warning")
+        self._mismatch, self._voice = Note(role=""), ""
+        self._switch = Button("", lambda: store.change("speech.voice", self._voice), "link")
+        self._offer = Card(self._mismatch, row(self._switch, STRETCH), tone="soft", padding=8)
+        self._offer.hide()
+        microphone, words = Form(), Form()
+        microphone.add(
+            "Device", DeviceSelect(store, "audio.input"), column(Meter(store), margins=(0, 4, 0, 0))
+        )
+        keep_open = Toggle(store, "audio.keep_open", "Keep the microphone open")
+        microphone.add("", keep_open, "For one that is slow to start. Nothing is recorded until you talk.")
+        words.add("Language", Select(store, "speech.language", _languages), self._offer)
+        whisper = Select(store, "speech.whisper", lambda snapshot: map(priced, snapshot.whispers))
+        hint = "A larger one hears better and answers later."
+        words.add("Recogniser", whisper, hint, self._overridden, Needs(store, "recogniser"))
+        words.add(
+            "Vocabulary", Text(store, "speech.vocabulary", "Names that it mishears, with commas between")
+        )
+        words.add(
+            "Wake phrase", Text(store, "audio.wake_phrase"), "In hands-free, say it first after a pause."
+        )
+        self.fill(section("Microphone", microphone), section("Recognition", words))
+        store.changed.connect(self._show)
+
+    def _show(self, snapshot: Snapshot) -> None:
+        self._overridden.say(decided_by(snapshot, "speech.whisper"))
+        language = snapshot.values["speech.language"]
+        spoken = re.match(r"([a-z]{2,3})_[A-Z]{2}-", snapshot.values["speech.voice"])
+        self._offer.setVisible(bool(spoken and language not in ("auto", spoken[1])))
+        voice = next((voice for voice in snapshot.voices if voice.name.startswith(f"{language}_")), None)
+        subject = "The current voice does not speak" if voice else "None of the listed voices speaks"
+        self._mismatch.say(f"{subject} {_language(language)}.")
+        self._switch.setVisible(voice is not None)
+        if voice:
+            self._voice = voice.name
+            self._switch.setText(f"Use {_speaker(voice)}" + f" ({size(voice.size)})" * (not voice.installed))
+
+
+class SpeedSlider(QSlider):
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+
+class SpeakingPage(Page):
+    def __init__(self, store: Store) -> None:
+        super().__init__()
+        self._speed = SpeedSlider(Qt.Orientation.Horizontal, pageStep=5)
+        self._speed.setRange(round(SLOWEST * SPEED_STEPS), round(FASTEST * SPEED_STEPS))
+        self._speed.setAccessibleName("Speed")
+        self._speed.setMinimumHeight(34)
+        self._factor = Label(role="muted")
+        self._factor.setMinimumWidth(44)
+        # Each change loads the voice again, so it waits until the slider has come to rest.
+        self._settling = QTimer(self, singleShot=True, interval=SETTLE_MS)
+        self._settling.timeout.connect(
+            lambda: store.change("speech.speed", self._speed.value() / SPEED_STEPS)
+        )
+        self._speed.valueChanged.connect(self._slid)
+        voice = Select(store, "speech.voice", _voices, "Voice")
+        choice = row(voice, Button("Preview", lambda: store.run(store.commands.preview_voice()), "", "play"))
+        choice.setStretch(0, 1)
+        sound, speaker = Form(), Form()
+        sound.add("Voice", choice, Needs(store, "synthesiser"))
+        sound.add("Speed", row(self._speed, self._factor, spacing=12))
+        speaker.add("Device", DeviceSelect(store, "audio.output"))
+        speaker.add("", Toggle(store, "speech.speak_typed", "Also speak the replies to typed messages"))
+        self.fill(section("Voice", sound), section("Speaker", speaker))
+        store.changed.connect(self._show)
+
+    def _slid(self, steps: int) -> None:
+        self._factor.setText(f"{steps / SPEED_STEPS:g}×")
+        self._settling.start()
+
+    def _show(self, snapshot: Snapshot) -> None:
+        if not (self._settling.isActive() or self._speed.isSliderDown()):
+            speed = snapshot.values["speech.speed"]
+            self._speed.setValue(round(speed * SPEED_STEPS))
+            self._settling.stop()
+            self._factor.setText(f"{speed:g}×")
+
+
+class ModelPage(Page):
+    def __init__(self, store: Store) -> None:
+        super().__init__()
+        self.fill(section("Who answers", ModelChooser(store), Needs(store, "chat")))
+
+
+class WebPage(Page):
+    def __init__(self, store: Store) -> None:
+        super().__init__()
+        search, hosts = Form(), Form()
+        search.add(
+            "Address",
+            Text(store, "web.searxng", "http://localhost:8888"),
+            "A SearXNG server with its JSON format switched on. The words of each search go to it.",
+        )
+        hosts.add(
+            "Allowed hosts",
+            Text(store, "web.allow_hosts", "wiki.home, 192.168.1.20:8080"),
+            "The web tools keep away from this machine and your own network, except for these hosts.",
+        )
+        self.fill(section("Web search", search), section("Private addresses", hosts))
+
+
+def _language(code: str) -> str:
+    language = QLocale.codeToLanguage(code)
+    return code if language == QLocale.Language.AnyLanguage else QLocale.languageToString(language)
+
+
+def _languages(snapshot: Snapshot) -> Options:
+    named = sorted(((code, _language(code)) for code in snapshot.languages), key=lambda option: option[1])
+    return [("auto", "Detect it each time"), *named]
+
+
+def _speaker(voice: Fetchable) -> str:
+    _, speaker, quality = voice.name.split("-")
+    return speaker.replace("_", " ").title() + ", high quality" * (quality == "high")
+
+
+def _voices(snapshot: Snapshot) -> Options:
+    """Those of the chosen language come first."""
+    options = [
+        priced(voice, f"{_language(locale[0])} ({locale[1]}) · {_speaker(voice)}")
+        for voice in snapshot.voices
+        for locale in [voice.name.partition("-")[0].split("_")]
+    ]
+    own = f"{snapshot.values['speech.language']}_"
+    return sorted(options, key=lambda option: (not option[0].startswith(own), option[1]))
