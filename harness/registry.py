@@ -62,7 +62,7 @@ class Registry:
         """Add a domain, or replace the one of that name."""
         for pattern in domain.patterns:
             try:
-                re.compile(pattern)
+                re.compile(pattern, re.IGNORECASE)
             except re.error as error:
                 raise ValueError(f"Domain {domain.name}: {pattern!r} is not a pattern: {error}.") from error
         self.domains[domain.name] = domain

@@ -6,10 +6,13 @@ from dataclasses import replace
 
 from .events import DomainsChanged, Emit, Notice
 from .registry import Domain, Registry
+from .text import shorten
 from .tool import Call, Result, Tool, ToolError, parameters
 
 # A fixed order keeps the start of the prompt byte-stable, so that prefix caches hit.
 LEAN = ("read_file", "write_file", "edit_file", "list_files", "show", "enable_toolbox")
+# A request stands at the start or the end of a long paste.
+MATCHED_CHARACTERS = 4000
 
 
 class Toolbox:
@@ -44,7 +47,7 @@ class Toolbox:
 
     def matching(self, words: str) -> list[str]:
         """The domains that these words call for."""
-        words = words.replace("’", "'")
+        words = shorten(words, MATCHED_CHARACTERS).replace("’", "'")
         return [
             domain.name
             for domain in self.domains.values()

@@ -1,6 +1,7 @@
 """The words that bring each built-in group of tools into a request.
 
 A miss costs one call of `enable_toolbox`, and a false match costs tokens at once, so patterns are narrow.
+`benchmarks/toolbox.py` scores them.
 """
 
 import re
@@ -8,34 +9,41 @@ import re
 from ..registry import Domain
 from ..session import Session
 
-_FILE = r"(?:files?|folders?|documents?|notes|workspace|repo|repository|codebase|project)"
-_NAMED_FILE = (
-    r"\w(?:\.| dot )(?:txt|md|csv|tsv|json|log|py|js|ts|html|pdf|png|jpe?g|bak|tmp|zip|ya?ml|toml)\b"
-)
+_FILES = r"(?:files?|folders?|documents?|notes|workspace|repo|repository|codebase|project)"
+_SUFFIX = r"\w(?:\.| dot )(?:txt|md|csv|tsv|json|log|py|js|ts|html|pdf|png|jpe?g|bak|tmp|zip|ya?ml|toml)\b"
+_SITE = r"\w(?:\.| dot )(?:com|org|net|gov|edu|io|co(?:\.| dot )\w\w)\b"
+_CODE = r"(?:code|script|function|class|module|component|readme|config|unit test)"
 _TABLE = r"\b(?:csv|tsv|c s v|spreadsheet)\b"
 _SUMS = (
-    r"\b(?:total|sum|average|mean|median|count|how many|how much|most|least|highest|lowest|biggest|largest"
-    r"|top|group|filter|sort|rows|columns|per|query)\b"
+    r"\b(?:total|sum|add up|average|mean|median|count|how many|how much|most|least|highest|lowest|biggest"
+    r"|largest|cheapest|top|group|filter|sort|rows|columns|per|query)\b"
 )
+_DELETE = r"\b(?:delete|remove|erase|trash|bin|wipe|get rid of|throw (?:away|out)|clear out|clean (?:up|out))"
+_RUN = r"(?:re-?run|run|execute|kick off|launch)"
+_WEATHER = r"(?:weather|forecast)"
 # Where an order begins: "run the tests" is one, and "I went for a run" is not.
-_ORDER = r"(?:^|[.,;:!?] |\b(?:please|you|and|then|now|just|to|let's) )"
+_ORDER = r"(?:^|[.,;:!?] |\b(?:please|you|you can|and|then|now|just|to|let's) )"
 # Such words make a request local, however much else in it sounds like the web.
 _NOT_LOCAL = (
-    rf"(?s)^(?!.*(?:\b(?:my|this|the|our) (?:{_FILE}|code|script|function|readme|config)\b|{_NAMED_FILE})).*"
+    rf"(?s)^(?!.*(?:\b(?:my|this|that|the|our) (?:\w+ )?{_FILES}\b|\b(?:my|this|that|the|our|an?) "
+    rf"(?:(?!post |zip |area )\w+ )?{_CODE}\b|{_SUFFIX})).*"
 )
+_A_FEW_WORDS = r"(?:(?!from |in |of )[\w'-]+ ){0,4}"
 
 FILES = Domain(
     "files",
     "search, delete, query CSV",
     (
-        rf"\b(?:search|look through|look in|grep) (?:\w+ ){{0,3}}{_FILE}\b",
-        rf"\b(?:search|find|look for|locate)\b.{{0,60}}\b(?:in|across|through) (?:\w+ ){{1,3}}{_FILE}\b",
-        r"\b(?:find|locate|where(?:'s| is| are)) (?:\w+ ){0,3}(?:files?|documents?)\b",
-        rf"\b(?:which|what|any)(?: of)?(?: my| the)? {_FILE} (?:\w+ )?"
-        r"(?:mention|contain|ha[sv]|talk|use|import)",
+        rf"\b(?:search|look through|look in|go through|scan|grep) (?:\w+ ){{0,3}}{_FILES}\b",
+        rf"\b(?:search|find|look for|locate|anywhere|anything|somewhere)\b.{{0,60}}"
+        rf"\b(?:in|across|through) (?:\w+ ){{1,3}}{_FILES}\b",
+        r"\b(?:find|locate|look for|lost|where(?:'s| is| are)) (?:[\w']+ ){0,3}(?:files?|documents?|note)\b",
+        r"\b(?:is there|are there|do I have|have I got) (?:an?|any) (?:\w+ )?(?:file|document|note)s?\b",
+        rf"\b(?:which|what|any)(?: of)?(?: my| the| these)? {_FILES} (?:\w+ ){{0,2}}"
+        r"(?:mention|contain|ha[sv]|talk|use|import|refer|define|about)",
         r"\bfind (?:every|all the) (?:place|mention|use|reference|occurrence)s? (?:where|of|to)\b",
-        r"\b(?:delete|remove|erase|trash|get rid of) (?:(?!from |in |of )[\w'-]+ ){0,4}files?\b",
-        rf"\b(?:delete|remove|erase|trash|get rid of) (?:(?!from |in |of )\w+ ){{0,3}}[\w/.-]*{_NAMED_FILE}",
+        r"\bwhere did I (?:save|write)\b",
+        rf"{_DELETE} {_A_FEW_WORDS}(?:files?\b|[\w/.-]*{_SUFFIX})",
         rf"{_TABLE}.{{0,80}}{_SUMS}|{_SUMS}.{{0,80}}{_TABLE}",
     ),
 )
@@ -44,20 +52,21 @@ SHELL = Domain(
     "shell",
     "run commands",
     (
-        rf"{_ORDER}(?:re-?)?(?:run|execute) (?:[\w'-]+ ){{0,3}}"
-        r"(?:commands?|scripts?|tests?|build|linter|program)\b",
-        rf"{_ORDER}(?:run|execute) (?:`|\./|(?:ls|make|python3?|node|git|df|du|ps|cat|echo|grep|curl)\b)",
-        rf"{_ORDER}(?:re-?)?(?:run|execute) (?:it|that|this|them)\b(?! (?:by|past)\b)",
-        rf"{_ORDER}(?:run|execute) [\w/-]+(?:\.| dot )(?:py|sh|js)\b",
+        rf"{_ORDER}(?:{_RUN}|start|restart) (?:[\w'-]+ ){{0,3}}"
+        r"(?:commands?|scripts?|tests?|build|linter|formatter|migrations?|program|server|container)\b",
+        rf"{_ORDER}{_RUN} (?:`|\./|[\w/-]+(?:\.| dot )(?:py|sh|js)\b|(?:it|that|this|them)\b(?! by| past))",
+        rf"{_ORDER}{_RUN} (?:ls|make|python3?|node|git|df|du|ps|cat|echo|grep|curl|ruff|mypy)\b",
         r"\b(?:in|from|using|use) (?:the|a|my) (?:terminal|shell|command line)\b",
         rf"(?:{_ORDER}|\b(?:run|do|does|do a|with|the) )"
         r"(?:git (?:status|log|diff|add|commit|push|pull|clone|checkout|stash|init)"
         r"|(?:npm|pip|cargo|yarn|pnpm|uv|docker|brew|apt) (?:install|run|test|build|ps|update)"
         r"|pytest|ffmpeg)\b",
-        rf"{_ORDER}(?:commit|push) (?:\w+ ){{0,2}}(?:changes|branch|commits?)\b",
-        rf"{_ORDER}(?:compile|unzip|zip up|install the (?:dependencies|packages|requirements))\b",
-        rf"{_ORDER}(?:rename|move) (?:\w+ ){{0,3}}(?:files?\b|folder\b|[\w/-]*{_NAMED_FILE})",
-        r"\b(?:disk space|(?:which|what) process(?:es)? (?:is|are))\b",
+        rf"{_ORDER}(?:commit|push) (?:\w+ ){{0,2}}(?:changes|branch|commits?|everything)\b",
+        r"\b(?:what|which|new|git) branch\b(?! of)|\buncommitted\b",
+        rf"{_ORDER}(?:compile|unzip|zip|install (?:\w+ ){{0,2}}(?:dependencies|packages?|requirements))\b",
+        r"\b(?:code|project|it|tests) (?:still )?(?:compiles?|builds|pass|passing)\b",
+        rf"{_ORDER}(?:rename|move) (?:\w+ ){{0,3}}(?:files?\b|folder\b|[\w/-]*{_SUFFIX})",
+        r"\bdisk space\b|\b(?:which|what) process(?:es)? (?:is|are)\b|\bkill (?:\w+ ){1,2}process\b",
     ),
 )
 
@@ -67,18 +76,26 @@ WEB = Domain(
     (
         r"\b(?:search|check|browse) (?:the )?(?:web|internet|online)\b(?! (?:folder|app|server|module))",
         r"\b(?:do|run) an? (?:\w+ )?(?:web|internet|online|google) search\b",
-        r"\b(?:search|look|find|check|research)\b.{0,60}"
-        r"\b(?:online|on (?:the )?(?:web|internet|wikipedia))\W*$",
-        rf"{_ORDER}google (?!(?:is|was|has|docs|drive|sheets|chrome)\b)",
         r"\b(?:fetch|read|summari[sz]e|download|visit|check|get|what(?:'s| is| does)) "
         r"(?:[\w']+ ){0,5}https?://",
-        rf"{_NOT_LOCAL}(?:https?://|\bwww\.|\w(?:\.| dot )(?:com|org|gov|edu)\b)(?!.*\bbrowser\b)",
-        rf"{_NOT_LOCAL}\b(?:what(?:'s| is| will) the (?:weather|forecast)"
-        r"|weather (?:in|for|like|forecast|today|tomorrow)|(?:going to|will it) (?:rain|snow))\b",
-        rf"{_NOT_LOCAL}\b(?:(?:latest|today's|any|recent) (?:news|headlines)|in the news|exchange rate"
-        r"|(?:stock|share|current) price|latest (?:stable )?(?:version|release) of|opening hours)\b",
-        rf"{_NOT_LOCAL}\bwho won\b.{{0,40}}\b(?:last night|yesterday|today|this (?:week|year))\b",
-        rf"{_NOT_LOCAL}{_ORDER}look up\b",
+        rf"{_ORDER}google (?!(?:is|was|has|docs|drive|sheets|chrome)\b)",
+        *(
+            _NOT_LOCAL + pattern
+            for pattern in (
+                r"\b(?:search|look|find|check|research|see)\b.{0,60}"
+                r"\b(?:online|on (?:the )?(?:web|internet|wikipedia))\b",
+                rf"(?:https?://|\bwww\.|{_SITE})(?!.*\bbrowser\b)",
+                rf"{_ORDER}look (?:\w+ )?up\b",
+                rf"\b(?:(?:what|how)(?:'s| is| will)|check|get|give me) (?:the|\w+'s) {_WEATHER}\b",
+                rf"\b{_WEATHER} (?:in|for|like|forecast|today|tomorrow|this)\b",
+                r"\b(?:going to|will it|is it) (?:rain|snow)|\bneed an umbrella\b",
+                r"\b(?:latest|today's|any|recent|the) (?:\w+ )?(?:news|headlines)\b|\bthe latest on\b",
+                r"\b(?:exchange rate|(?:stock|share|current) price|latest (?:\w+ )?(?:version|release) of)\b",
+                r"\b(?:opening (?:hours|times)|(?:open|close) (?:today|tonight|tomorrow)|near me)\b",
+                r"\b(?:who won|score|price|cost|worth|flights?|trains?)\b.{0,40}"
+                r"\b(?:last night|yesterday|right now|at the moment|(?:this|next) weekend)\b",
+            )
+        ),
     ),
 )
 
@@ -86,17 +103,18 @@ DESKTOP = Domain(
     "desktop",
     "clipboard, open, time, timers",
     (
-        r"\b(?:my|the|to) clip ?board\b|\bI (?:just |have |'ve )?copied\b",
-        rf"{_ORDER}open (?:up )?(?:[\w'-]+ ){{0,3}}(?:files?|folder|link|pdf|spreadsheet|website|document)\b",
-        rf"{_ORDER}open (?:up )?(?:\w+ )?(?:https?://|[\w/.-]*(?:{_NAMED_FILE}|\w(?:\.| dot )(?:com|org)\b))",
-        r"\bopen\b.{0,60}\bin (?:my|the|a) (?:default |web )?(?:browser|editor)\b",
+        r"\b(?:my|the|to) clip ?board\b|\bI(?: just| have|'ve)? copied\b|\bso (?:that )?I can paste\b",
+        rf"{_ORDER}open (?:[\w'-]+ ){{0,4}}(?:files?|folder|link|pdf|spreadsheet|website|document|photo)\b",
+        rf"{_ORDER}open (?:up )?(?:\w+ )?(?:https?://|[\w/.-]*(?:{_SUFFIX}|{_SITE}))",
+        r"\b(?:open|up|show)\b.{0,60}\bin (?:my|the|a) (?:default |web )?(?:browser|editor)\b",
         r"\b(?:set|start|cancel|stop|snooze|need|give me|put) (?:[\w'-]+ ){0,5}"
         r"(?:timer|alarm|reminder|countdown)s?\b",
-        r"\b(?:my|any|on the|what|which) (?:(?:\w+ )?(?:timer|reminder)|alarm)s?\b",
-        r"\bremind me\b(?! (?:what|how|who|why|where|which|again|of)\b)|\bwake me\b",
-        r"\b(?:tell me|let me know|ping me|nudge me|alert me) (?:in|after|when) (?:[\w-]+ ){1,3}"
-        r"(?:minutes?|hours?)\b",
-        r"\bwhat time is it\b",
+        r"\b(?:my|any|on the|what|which) (?:(?:\w+ )?timer|alarm)s?\b|\b(?:my|any|the|that|what) "
+        r"(?:\w+ )?reminders?\b",
+        r"\bremind me\b(?! (?:what|how|who|why|where|which|again|of)\b)|\bwake me\b|\blet me forget\b",
+        r"\b(?:tell me|let me know|(?:ping|nudge|alert|buzz|time) me|a shout) (?:in|after|when|for) "
+        r"(?:[\w-]+ ){1,3}(?:minutes?|hours?)\b",
+        r"\bwhat time (?:is it|it is)\b",
         r"\bwhat(?:'s| is) the (?:current )?time\b(?! (?:complexity|signature|difference))",
     ),
 )
@@ -105,12 +123,13 @@ MEMORY = Domain(
     "memory",
     "remember, recall, past chats",
     (
-        rf"{_ORDER}(?<!to )(?:remember|memori[sz]e|keep in mind|don't forget)[,:]? (?!to\b)",
+        rf"{_ORDER}(?<!to )(?:remember|memori[sz]e|(?:keep|bear) in mind|don't forget)[,:]? (?!to\b)",
+        r"\bfor (?:future reference|next time)\b|\bfrom now on\b|\b(?:to|in|from) your memory\b",
         r"\b(?:do|did|can) you (?:still )?(?:remember|recall)\b|\b(?:asked|told|want) you to remember\b",
         rf"{_ORDER}forget (?:that \w|what I|everything|my|about my|the fact)",
-        r"\b(?:did|have) (?:I|we) (?:ever |already )?"
-        r"(?:tell you|told you|say|mention|decide|discuss|talk|agree)",
-        r"\b(?:we|I) (?:talked|spoke|chatted) about\b|\bwe (?:discussed|decided)\b|\bI told you\b",
+        r"\b(?:did|have) (?:I|we) (?:ever |already )?(?:tell you|told you|say|mention|decide|discuss|talk)",
+        r"\b(?:we|I) (?:talked|spoke|chatted) about\b|\bwe (?:discussed|decided|agreed)\b|\bI told you\b",
+        r"\byou (?:said|told me|suggested|recommended|gave me)\b.{0,40}\b(?:yesterday|last|other day|ago)\b",
         r"\b(?:past|previous|earlier|last|old|our|yesterday's) (?:conversations?|chats?)\b",
         r"\bwhat do you know about me\b",
     ),
