@@ -146,7 +146,8 @@ class _Clock:
         if not text.strip(" ."):
             raise ToolError("A reminder needs something to say.")
         timer = self._add(call, "reminder", text, now, due)
-        moment = f"in {spoken_duration(due - now)}" if parse_duration(when[3:]) else spoken_moment(due, now)
+        delay = parse_duration(when.lower().removeprefix("in "))
+        moment = f"in {spoken_duration(delay)}" if delay else spoken_moment(due, now)
         return Result(f"I will remind you {moment}: {timer.text}.", label=f"Set a reminder {moment}")
 
     async def describe(self, call: Call) -> Result:
