@@ -24,7 +24,7 @@ _WEATHER = r"(?:weather|forecast)"
 # Where an order begins: "run the tests" is one, and "I went for a run" is not.
 _ORDER = r"(?:^|[.,;:!?] |\b(?:please|you|you can|and|then|now|just|to|let's) )"
 # Such words make a request local, however much else in it sounds like the web.
-_NOT_LOCAL = (
+NOT_LOCAL = (
     rf"(?s)^(?!.*(?:\b(?:my|this|that|the|our) (?:\w+ )?{_FILES}\b|\b(?:my|this|that|the|our|an?) "
     rf"(?:(?!post |zip |area )\w+ )?{_CODE}\b|{_SUFFIX})).*"
 )
@@ -80,7 +80,7 @@ WEB = Domain(
         r"(?:[\w']+ ){0,5}https?://",
         rf"{_ORDER}google (?!(?:is|was|has|docs|drive|sheets|chrome)\b)",
         *(
-            _NOT_LOCAL + pattern
+            NOT_LOCAL + pattern
             for pattern in (
                 r"\b(?:search|look|find|check|research|see)\b.{0,60}"
                 r"\b(?:online|on (?:the )?(?:web|internet|wikipedia))\b",
@@ -139,7 +139,7 @@ MEMORY = Domain(
 def naming(service: str) -> str:
     """A pattern for words that name a service, unless they are about a local file."""
     name = r"[\W_]?".join(re.findall(r"[^\W_]+", service)) or re.escape(service)
-    return rf"{_NOT_LOCAL}\b{name}\b"
+    return rf"{NOT_LOCAL}\b{name}\b"
 
 
 def register(session: Session) -> None:
