@@ -3,7 +3,6 @@
 import json
 import re
 import threading
-from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -18,8 +17,6 @@ from .weights import OnProgress, Weights, WeightsError
 
 Samples = NDArray[np.float32]
 
-CACHED_PHRASES = 64
-CACHED_PHRASE_LENGTH = 48  # characters; about 3 s, so the cache stays under 20 MB
 LOUDNESS = 0.14  # RMS of the voiced part
 MAX_GAIN = 4.0
 PEAK = 0.98
@@ -43,16 +40,11 @@ class Synthesiser:
             length_scale=config.length_scale / speed, noise_scale=noise, noise_w_scale=noise
         )
         self._speed = speed
-        self._remembered = lru_cache(CACHED_PHRASES)(self._render)
 
     def synthesise(self, text: str) -> Samples:
         """One clause or sentence, ending in its natural pause. Empty if there is nothing to pronounce."""
-        text = _plain(text)
-        return self._remembered(text).copy() if len(text) <= CACHED_PHRASE_LENGTH else self._render(text)
-
-    def _render(self, text: str) -> Samples:
         pieces = [np.zeros(0, np.float32)]
-        for phonemes in self._voice.phonemize(text):
+        for phonemes in self._voice.phonemize(_plain(text)):
             if not any(phoneme.isalpha() for phoneme in phonemes):
                 continue
             raw = self._voice.phoneme_ids_to_audio(self._voice.phonemes_to_ids(phonemes), self._options)

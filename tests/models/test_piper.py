@@ -45,19 +45,6 @@ def test_speed_shortens_speech():
     assert len(quick.synthesise(SENTENCE)) < 0.8 * len(synthesiser().synthesise(SENTENCE))
 
 
-def test_only_recent_short_phrases_are_remembered(monkeypatch):
-    """The voice varies, so equal samples can only have come from the cache."""
-    monkeypatch.setattr(piper, "CACHED_PHRASES", 1)
-    say = piper.load_synthesiser(weights(), catalogue.DEFAULT_VOICE).synthesise
-    first = say("Done.")
-    say("Done.").fill(0)
-    assert first.any()
-    assert np.array_equal(say("Done."), first)
-    say("Stopped.")
-    assert not np.array_equal(say("Done."), first)
-    assert not np.array_equal(say(SENTENCE), say(SENTENCE))
-
-
 def test_a_damaged_voice_is_explained(tmp_path):
     for name in ("me.onnx", "me.onnx.json"):
         (tmp_path / name).write_text("damaged")
