@@ -182,7 +182,11 @@ class Voice:
 
     @property
     def state(self) -> State:
-        return self._floor.shown(thinking=self._thinking)
+        return self._floor.shown(thinking=self._thinking or self._about_to_speak)
+
+    @property
+    def _about_to_speak(self) -> bool:
+        return any(speech.owes_words for speech in self._speaker.queue)
 
     @property
     def underruns(self) -> int:
@@ -194,7 +198,7 @@ class Voice:
 
     async def gap(self) -> None:
         """Returns when nobody speaks or is about to, and nothing is being recognised."""
-        while self._floor is not Floor.OPEN or any(speech.owes_words for speech in self._speaker.queue):
+        while self._floor is not Floor.OPEN or self._about_to_speak:
             await self._moved.wait()
 
     async def settled(self) -> None:

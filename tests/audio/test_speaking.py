@@ -25,7 +25,7 @@ async def test_a_reply_is_played_whole_and_without_gaps(rate, channels):
         outbound = scene.voice.ledger().outbound
         assert outbound.delivered == outbound.received
         assert outbound.delivered / outbound.rate == pytest.approx(len(times) * BLOCK, abs=BLOCK)
-        assert scene.states == [State.IDLE, State.SPEAKING, State.IDLE]
+        assert scene.states == [State.IDLE, State.THINKING, State.SPEAKING, State.IDLE]
 
 
 @virtual
