@@ -5,7 +5,7 @@ import logging
 from collections import deque
 from collections.abc import Callable, Coroutine, Mapping
 from contextlib import AsyncExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ..models.messages import ChatModel, ChatRequest, Message, ToolSpec
@@ -197,7 +197,7 @@ class Session:
         log = self.log
         rows = log.add_calls(self._hear(words, aside=aside), calls)
         place = log.add_reply(aside=aside)  # Ahead of any words that steer while the tool runs.
-        (result,) = await self._dispatcher.run(calls, words.caller, log, rows)
+        (result,) = await self._dispatcher.run(calls, replace(words.caller, spoken=words.spoken), log, rows)
         if result.output == REFUSED:
             reply = "All right, I left it."
         else:

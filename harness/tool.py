@@ -41,6 +41,8 @@ class Caller:
     name: str = "Voicebox"
     grants: set[tuple[str, str]] = field(default_factory=set, compare=False)
     """A job's own (kind, scope) grants, which end with it."""
+    spoken: bool = False
+    """The arguments are a recogniser's spelling of what was said."""
     through: str = ""
     """The authored tool that makes this call for the caller."""
     covered: frozenset[Kind] = frozenset()

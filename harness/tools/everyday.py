@@ -20,6 +20,7 @@ READ_ALOUD_CHARACTERS = 4000
 # "with a three-day itinerary" describes what to write, which takes a model.
 _DESCRIBES = re.compile(r"(?:a|an|the|some)\s", re.IGNORECASE)
 _REFERS = re.compile(r"(?:that|this|it|these|those|them)\b", re.IGNORECASE)
+_MISHEARD_TXT = re.compile(r"\.(?:[td]+e?x\.?t+|tex|tx|texts?)$")
 _LIST_MARKER = re.compile(r"\s*[-*+] (?:\[[ xX]\] )?")
 
 Slots = dict[str, Any]
@@ -40,7 +41,7 @@ def register(session: Session) -> None:
     registry.add_tool(Tool("undo", "Undo a change.", undo, partial(_undo, session), hidden=True))
 
     existing = existing_file(session)
-    create = "(create|make) [a] [new] [text] file (called|named) {path}"
+    create = "(create|make) [me] [a] [new] [text] file (called|call|cold|named) {path}"
     for tool_name, templates, arguments in (
         ("create_file", [create + " (with|containing|saying) {content}", create], _new_file),
         ("append_line", ["(take|make) a note [that] {content}", "note that {content}"], _note),
@@ -91,7 +92,10 @@ def _note(slots: Slots) -> Mapping[str, Any] | None:
 
 
 async def _create(session: Session, call: Call) -> Result:
-    path, content = session.workspace.resolve(call.arguments["path"]), call.arguments["content"]
+    name, content = call.arguments["path"], call.arguments["content"]
+    if call.caller.spoken:  # Capitals and odd suffixes are then the recogniser's, not the person's.
+        name = _MISHEARD_TXT.sub(".txt", name.lower())
+    path = session.workspace.resolve(name)
     name = session.workspace.name(path)
     if path.exists():
         raise ToolError(f"{name} already exists, so I left it alone. You can add to it.")

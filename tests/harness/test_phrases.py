@@ -3,6 +3,7 @@ import pytest
 from tests.support.session import Bench
 from voicebox_desktop.harness.phrases.book import Phrase, Phrasebook
 from voicebox_desktop.harness.phrases.numbers import parse_number
+from voicebox_desktop.harness.session import Words
 
 
 @pytest.fixture
@@ -52,6 +53,14 @@ async def test_anything_more_goes_to_the_model(bench, words):
     await bench.say(words)
     assert not bench.results
     assert bench.model.requests[0].messages[-1].text == words
+
+
+@pytest.mark.parametrize("heard", ["called Shopping.txt", "call, shopping.tdxt", "called Shopping.Text"])
+async def test_a_spoken_name_is_spelled_as_people_type_it(bench, heard):
+    await bench.session.respond(Words(f"Create a file {heard} with milk.", spoken=True))
+    assert (bench.workspace / "shopping.txt").read_text() == "milk\n"
+    await bench.say("Create a file called Thesis.tex")
+    assert "Thesis.tex" in [path.name for path in bench.workspace.iterdir()]
 
 
 async def test_a_phrase_never_overwrites(bench):
