@@ -2,6 +2,9 @@
 
 import asyncio
 import re
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
@@ -50,7 +53,7 @@ class Client:
                 action = self._merge(update)
                 if update.status and action.state != "refused":
                     action.state = _STATES[update.status]
-                self._progress.report(action)
+                self._report(action)
 
     async def request_permission(
         self,
@@ -65,7 +68,7 @@ class Client:
         is_pi = self._assignment.agent.id == "pi"
         action = (is_pi and asked_action(self._progress, tool_call.raw_input)) or self._merge(tool_call)
         action.state = "pending"
-        self._progress.report(action)
+        self._report(action)
         deciding = asyncio.create_task(self._assignment.permits.permit(action))
         await first_of(deciding, asyncio.create_task(self.idle.wait()))
         if deciding.cancelled():
@@ -74,7 +77,7 @@ class Client:
         wanted = "allow_once" if deciding.result() else "reject_once"
         option = next((option for option in options if option.kind == wanted), None)
         action.state = "running" if option and deciding.result() else "refused"
-        self._progress.report(action)
+        self._report(action)
         if option is None:
             return cancelled
         return schema.RequestPermissionResponse(
@@ -86,26 +89,38 @@ class Client:
     async def read_text_file(
         self, path: str, session_id: str, limit: int | None = None, line: int | None = None, **_: Any
     ) -> schema.ReadTextFileResponse:
-        try:
-            file = await self._assignment.permits.permit_file(Action(uuid4().hex, kind="read", paths=[path]))
+        async with self._file(Action(uuid4().hex, f"Read {path}", "read", paths=[path])) as file:
             if not file.exists():
                 raise RequestError(_NO_SUCH_FILE, "Resource not found")
             text = (await asyncio.to_thread(read_text, file)).raw
-        except (ToolError, OSError) as error:
-            raise RequestError(_REFUSED, str(error)) from error
         lines = text.splitlines(keepends=True)[max((line or 1) - 1, 0) :]
         return schema.ReadTextFileResponse(content="".join(lines[:limit]))
 
     async def write_text_file(
         self, content: str, path: str, session_id: str, **_: Any
     ) -> schema.WriteTextFileResponse:
-        action = Action(uuid4().hex, kind="edit", paths=[path], arguments={"path": path, "content": content})
+        arguments = {"path": path, "content": content}
+        action = Action(uuid4().hex, f"Write {path}", "edit", paths=[path], arguments=arguments)
+        async with self._file(action) as file:
+            await asyncio.to_thread(write_atomically, file, content.encode(errors="replace"))
+        return schema.WriteTextFileResponse()
+
+    @asynccontextmanager
+    async def _file(self, action: Action) -> AsyncIterator[Path]:
+        action.state = "refused"
         try:
             file = await self._assignment.permits.permit_file(action)
-            await asyncio.to_thread(write_atomically, file, content.encode(errors="replace"))
+            action.state = "failed"
+            yield file
+            action.state = "done"
         except (ToolError, OSError) as error:
             raise RequestError(_REFUSED, str(error)) from error
-        return schema.WriteTextFileResponse()
+        finally:
+            self._assignment.permits.record_outcome(action)
+
+    def _report(self, action: Action) -> None:
+        self._progress.report(action)
+        self._assignment.permits.record_outcome(action)
 
     def _is_notice(self, text: str, meta: dict[str, Any]) -> bool:
         notices = self._assignment.agent.notices
@@ -127,6 +142,13 @@ class Client:
         action.edits = list(map(_edit, diffs)) or action.edits
         if isinstance(report.raw_input, dict):
             action.arguments = {**action.arguments, **report.raw_input}
+        match report.field_meta:
+            case {"gemini-cli": {"mcp": {"server_name": str(server)}}}:
+                action.server = server
+            case {"is_mcp_tool_call": True}:
+                action.server = str(action.arguments.get("server", ""))
+        if action.server:
+            action.kind = "other"  # Codex reports it as a command.
         return action
 
 

@@ -4,6 +4,7 @@ import asyncio
 import difflib
 import os
 import stat
+import time
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
@@ -19,6 +20,7 @@ from ..workspace import MAX_WALKED_FILES, Workspace
 MAX_COMPARED_BYTES = 500_000
 MAX_KEPT_BYTES = 50_000_000
 MAX_DIFF_CHARACTERS = 1_000_000
+_CLOCK_SLACK_NS = 2 * 10**9  # File times can be this coarse.
 _LISTING_SECONDS = 30
 _LISTING_BYTES = 20_000_000
 _NOT_WORK = (".git", ".hg", ".venv", "node_modules", "__pycache__")
@@ -35,6 +37,7 @@ class Snapshot:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._files: dict[str, _Kept] = {}
+        self._begun = time.time_ns() - _CLOCK_SLACK_NS
 
     async def take(self) -> None:
         await asyncio.to_thread(self._keep, await self._names())
@@ -82,6 +85,8 @@ class Snapshot:
             kept, stamp = self._files.get(name), self._stamp(name)
             if stamp == (kept and kept.stamp) or name.startswith(".aider.tags.cache"):
                 continue
+            if kept is None and stamp and max(stamp[1:]) < self._begun:
+                continue  # It was there before, but ignored or beyond the limit of the listing.
             old = zlib.decompress(kept.packed) if kept and kept.packed is not None else None
             new = self._read(name, stamp) if stamp else None
             if old is not None and old == new:

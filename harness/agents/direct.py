@@ -1,6 +1,7 @@
 """Direct mode: the active harness as the conversation's model."""
 
 import asyncio
+import logging
 from collections.abc import AsyncGenerator, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
@@ -8,16 +9,16 @@ from typing import TYPE_CHECKING
 from ...models.messages import ChatRequest, Message, ModelError, TextDelta, Waiting
 from ..authority.gate import Decision
 from ..context import CUT_NOTE
-from ..events import CallEnded, CallStarted, Ran, Status
+from ..events import CallEnded, CallStarted
 from ..session import Session
 from ..store.log import Log
 from ..text import shorten
 from ..tool import Call, Caller, Need
 from .crew import Crew
-from .events import Step, StepState
+from .events import Step
 from .known import Agent, AgentError
 from .permits import Permits
-from .progress import News, Progress, Prose
+from .progress import ENDINGS, News, Progress, Prose
 from .worker import Assignment, first_of
 
 if TYPE_CHECKING:
@@ -26,12 +27,8 @@ if TYPE_CHECKING:
 WINDOW = 10_000_000  # The agent keeps its own context, so ours is never compacted.
 RECAP_CHARACTERS = 12_000
 _BRIEFING = "The user is talking to you by voice. Your replies are read aloud, so keep them short and plain."
-_ENDINGS: dict[StepState, tuple[Status, Ran]] = {
-    "done": ("ok", "yes"),
-    "failed": ("error", "yes"),
-    "refused": ("denied", "no"),
-    "stopped": ("no_answer", "unknown"),
-}
+
+logger = logging.getLogger(__name__)
 
 
 class DirectModel:
@@ -114,6 +111,9 @@ class _Talk:
     async def end(self) -> None:
         self._task.cancel()
         await asyncio.wait([self._task])
+        waiting = [self._turn, *(self.turns.get_nowait() for _ in range(self.turns.qsize()))]
+        for turn in waiting:
+            turn.reply.put_nowait(AgentError("closed", f"{self.agent.name} was closed before it answered."))
 
     async def _serve(self) -> None:
         while True:
@@ -123,6 +123,7 @@ class _Talk:
             except AgentError as error:
                 self._turn.reply.put_nowait(error)
             except Exception as error:
+                logger.exception("Direct mode crashed")
                 text = f"Talking to {self.agent.name} failed inside Voicebox ({type(error).__name__})."
                 self._turn.reply.put_nowait(AgentError("agent", text))
             self._known = 0
@@ -177,7 +178,7 @@ class _Talk:
         if step.id not in turn.open_steps:
             turn.open_steps.add(step.id)
             self._session.emit(CallStarted(step.id, name, action.arguments, step.title))
-        if ending := _ENDINGS.get(step.state):
+        if ending := ENDINGS.get(step.state):
             turn.closed_steps.add(step.id)
             if action.kind in ("fetch", "other") and step.state == "done":
                 Log(self._session.db, self.conversation).note_untrusted()

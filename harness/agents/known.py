@@ -43,7 +43,7 @@ class Agent:
     asking_mode: str = ""
     """The session mode in which it asks."""
     lent_title: str = ""
-    """How it titles a call to a lent tool, with the tool's name as the group."""
+    """How it titles a call to a lent tool, if it does not name the server. The group is the tool."""
     notices: str = ""
     """Messages of the program's own that arrive as if its model had written them."""
     leaves_commands: bool = False
@@ -88,7 +88,7 @@ AGENTS = {
         Agent(
             "claude",
             "Claude Code",
-            "(claude?|cloud|clod|clawed|clawd|klaud)(code)?",
+            "(claude?|cloud|clod|claw(e?d)?|klaud)(code|cote|coat)?",
             "npm install -g @anthropic-ai/claude-code",
             "Run claude in a terminal and use /login.",
             key="ANTHROPIC_API_KEY",
@@ -108,7 +108,6 @@ AGENTS = {
             key="CODEX_API_KEY",
             adapter=Adapter("codex-acp", "@agentclientprotocol/codex-acp", "CODEX_PATH"),
             environment={"INITIAL_AGENT_MODE": "read-only"},
-            lent_title=rf"mcp\.{LENT_SERVER}\.(\w+)",
             notices=r"Warning: Model metadata for .*|\*Conversation interrupted\*",
             leaves_commands=True,
         ),
@@ -121,7 +120,6 @@ AGENTS = {
             key="GEMINI_API_KEY",
             acp_arguments=("--acp", "--approval-mode", "default"),
             environment={"GEMINI_CLI_NO_RELAUNCH": "true"},  # halves its start-up
-            lent_title=rf"(\w+) \({LENT_SERVER} MCP Server\)",
             notices=r"\[MODE_UPDATE\] \w+",
         ),
         Agent(

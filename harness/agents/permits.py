@@ -11,8 +11,8 @@ from ..session import Session
 from ..text import shorten
 from ..tool import Call, Caller, Need, ToolError
 from .changes import unified_diff
-from .known import Agent
-from .progress import Action, Edit
+from .known import LENT_SERVER, Agent
+from .progress import ENDINGS, Action, Edit
 
 Decide = Callable[[Call, list[Need]], Awaitable[Decision]]
 
@@ -34,6 +34,7 @@ class Permits:
         self._decide = decide
         self._approved: set[Path] = set()
         """Protected files whose change was approved, and which the agent may yet ask us to write."""
+        self._decided: dict[str, Call] = {}
         self.refusals: list[Decision] = []
 
     async def permit(self, action: Action) -> bool:
@@ -59,6 +60,11 @@ class Permits:
             raise ToolError(decision.reason)
         return workspace.resolve(name)
 
+    def record_outcome(self, action: Action) -> None:
+        """Audit how an action that was decided here has ended, if it has."""
+        if action.state in ENDINGS and (call := self._decided.pop(action.id, None)):
+            self._session.gate.record_outcome(call, ENDINGS[action.state][0], action.title)
+
     async def _judge(self, action: Action, work_out_needs: Callable[[], list[Need]]) -> Decision:
         call = Call(
             action.id, f"{self._agent.id}:{action.kind}", _arguments(action), self._caller, self._conversation
@@ -69,6 +75,7 @@ class Permits:
             decision = self._session.gate.record(call, Decision(False, str(error)))
         else:
             decision = await self._decide(call, needs)
+        self._decided[action.id] = call
         if not decision.allowed:
             self.refusals.append(decision)
         return decision
@@ -88,11 +95,12 @@ class Permits:
 
     def _is_lent(self, action: Action) -> bool:
         """A lent tool meets the gate when its call arrives, so the agent's own question is not passed on."""
+        if action.server:
+            return action.server == LENT_SERVER
         # A command's title is the model's text, which could pose as anything.
-        if action.kind != "other" and not (action.kind == "execute" and "server" in action.arguments):
-            return False
-        match = re.fullmatch(self._agent.lent_title, action.title)
-        return bool(match and match.groups() and "command" not in action.arguments)
+        pattern = self._agent.lent_title if action.kind == "other" else ""
+        match = re.fullmatch(pattern, action.title) if pattern else None
+        return match is not None and match[1] in self._session.registry.tools
 
     def _file_needs(self, action: Action) -> list[Need]:
         verb, paths = _VERBS[action.kind], _paths(action)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+from ..events import Ran, Status
 from ..text import shorten
 from ..workspace import Workspace
 from .changes import describe_edit
@@ -11,6 +12,12 @@ from .events import PlanItem, Step, StepState
 
 MAX_TITLE = 200
 MAX_STEP_DIFF = 10_000
+ENDINGS: dict[StepState, tuple[Status, Ran]] = {
+    "done": ("ok", "yes"),
+    "failed": ("error", "yes"),
+    "refused": ("denied", "no"),
+    "stopped": ("no_answer", "unknown"),
+}
 
 
 @dataclass(frozen=True)
@@ -32,6 +39,8 @@ class Action:
     paths: list[str] = field(default_factory=list)
     edits: list[Edit] = field(default_factory=list)
     arguments: dict[str, Any] = field(default_factory=dict)
+    server: str = ""
+    """The MCP server whose tool it is, where the agent says so."""
 
 
 @dataclass(frozen=True)

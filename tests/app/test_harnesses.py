@@ -1,6 +1,7 @@
-"""The inventory on the command line and in the local API."""
+"""Coding agents on the command line and in the local API."""
 
 import json
+import subprocess
 
 import httpx2
 import pytest
@@ -72,3 +73,13 @@ async def test_the_api_lists_and_chooses():
             assert (await client.put(active, content=body)).status_code == status
         assert (await client.get(active)).json() == {"id": "codex"}
         assert (await client.put(active, json={"id": None})).json() == {"id": None}
+
+
+def test_ask_waits_for_its_job(tmp_path, monkeypatch):
+    test = {"kind": "execute", "rawInput": {"command": "make test"}}
+    Programs(tmp_path / "agent", monkeypatch).agent([["ask", test, "touch fixed.txt"], ["say", "It passes."]])
+    ask = ["voicebox", "ask", "Ask Gemini to fix the failing test", "--workspace", ".", "--allow", "shell"]
+    done = subprocess.run(ask, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert "Gemini CLI has finished. It passes." in done.stdout
+    assert (tmp_path / "fixed.txt").exists()

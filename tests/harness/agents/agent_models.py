@@ -30,6 +30,7 @@ class AgentModels:
         """By the word that selects them: the replies in order, each a `Use` or a text."""
         self.requests = []
         self.status = 200
+        self.refused = 0
         self._http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._http.models = self
         self.url = f"http://127.0.0.1:{self._http.server_port}"
@@ -63,6 +64,7 @@ class _Handler(BaseHTTPRequestHandler):
         dialect = next((speak for ending, speak in _DIALECTS.items() if path.endswith(ending)), None)
         if dialect is None or models.status != 200:
             status = models.status if dialect else 404
+            models.refused += bool(dialect)
             error = {"error": {"code": status, "message": "Invalid API key" if dialect else "No such page"}}
             self._send(status, "application/json", json.dumps(error))
             return

@@ -54,6 +54,16 @@ async def test_new_words_steer_a_running_turn(tmp_path, programs):
         assert programs.prompts()[1] == "Make that blue."
 
 
+async def test_leaving_it_in_mid_turn_ends_the_turn(tmp_path, programs):
+    programs.agent([["until_cancelled"]])
+    async with AgentBench(tmp_path, direct=True) as bench:
+        turn = asyncio.create_task(bench.say("Think hard."))
+        await eventually(lambda: programs.heard("waiting"))
+        await bench.session.model.close()
+        await turn
+        assert [failed.code for failed in bench.seen(Failed)] == ["closed"]
+
+
 async def test_after_a_crash_the_next_turn_starts_it_again_with_a_recap(tmp_path, programs):
     programs.agent([["say", "Noted."]], [["exit", 1, "out of memory"]], [["say", "Back."]])
     async with AgentBench(tmp_path, direct=True) as bench:

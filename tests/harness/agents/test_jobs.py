@@ -93,7 +93,8 @@ async def test_more_instructions_go_to_the_same_session_or_start_a_sequel(tmp_pa
         assert all(words in programs.prompts()[2] for words in ("fix the test", "Two.", "add a changelog"))
 
 
-async def test_cancelling_takes_the_newest_job_and_all_its_processes(tmp_path, programs):
+async def test_cancelling_takes_the_newest_job_and_all_its_processes(tmp_path, programs, monkeypatch):
+    monkeypatch.setattr("voicebox_desktop.harness.agents.acp_worker.GOODBYE_SECONDS", 60)
     for name in ("gemini", "opencode"):
         programs.agent([["orphan"], ["shell", f"touch {name}.txt"], ["until_cancelled"]], name=name)
     async with AgentBench(tmp_path) as bench:

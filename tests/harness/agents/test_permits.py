@@ -32,8 +32,14 @@ DELETING = {"type": "diff", "path": "a.txt", "oldText": "a", "newText": "", "_me
     [
         (on("edit", "src/a.py"), None),
         (on("read", "a.txt"), None),
-        ({"kind": "other", "title": "show (voicebox MCP Server)"}, None),
-        (command("show (voicebox MCP Server)"), "run show (voicebox MCP Server)"),
+        ({"title": "voicebox_show"}, None),
+        ({"title": "voicebox_notes_erase"}, "use voicebox_notes_erase"),
+        (command("voicebox_show"), "run voicebox_show"),
+        ({"_meta": {"gemini-cli": {"mcp": {"server_name": "voicebox"}}}}, None),
+        (
+            {"kind": "execute", "rawInput": {"server": "mail"}, "_meta": {"is_mcp_tool_call": True}},
+            "use Step",
+        ),
         (on("edit", "a.txt", ".git/hooks/pre-commit"), "change the protected file .git/hooks/pre-commit"),
         ({"kind": "read", "rawInput": {"filePath": ".env"}}, "read the protected file .env"),
         (on("edit", "../elsewhere.txt"), "change elsewhere.txt, outside the workspace"),
@@ -52,14 +58,15 @@ DELETING = {"type": "diff", "path": "a.txt", "oldText": "a", "newText": "", "_me
     ],
 )
 async def test_what_a_job_is_asked_about(tmp_path, programs, call, question):
-    programs.agent([["ask", call]])
+    programs.agent([["ask", call]], name="opencode")
     async with AgentBench(tmp_path) as bench:
         (bench.workspace / "way-out").symlink_to(tmp_path)
-        card = await bench.run("Gemini", "work hard")
+        card = await bench.run("OpenCode", "work hard")
         assert actions(bench) == [question] * bool(question)
-        assert programs.heard("verdict") == ["reject_once" if question else "allow_once"]
+        assert programs.heard("verdict", "opencode") == ["reject_once" if question else "allow_once"]
         assert card.steps[0].state == ("refused" if question else "done")
-        assert any(entry.caller == "Gemini CLI (job)" for entry in Audit(bench.db).newest())
+        audited = [entry.result for entry in Audit(bench.db).newest() if entry.caller == "OpenCode (job)"]
+        assert audited == (["denied", "denied"] if question else ["allowed", "ok"])
 
 
 async def test_voiceboxs_own_files_are_refused_without_a_question(tmp_path, programs):

@@ -17,6 +17,7 @@ from tests.support.waiting import eventually
 from voicebox_desktop.app.mcp import own_door
 from voicebox_desktop.harness.events import Failed
 from voicebox_desktop.harness.mcp.lending import Lender
+from voicebox_desktop.harness.tool import Tool, parameters
 
 AGENT = os.environ["VOICEBOX_TEST_AGENT"]
 PATIENCE = 300
@@ -68,16 +69,20 @@ def asked(bench):
 @over_acp
 async def test_it_edits_asks_borrows_a_tool_and_takes_no_for_an_answer(tmp_path, models):
     async with open_bench(tmp_path, asker=Person("once", "once", "no")) as bench:
-        folder = bench.workspace
+        folder, tallied = bench.workspace, []
+        tally = Tool("tally", "Count.", parameters(n="integer"), tallied.append, origin="authored")
+        bench.session.registry.add_tool(tally)
         models.scripts["marmalade"] = [
             uses.write(AGENT, folder / "hello.txt", "hello"),
             uses.write(AGENT, folder / "AGENTS.md", "approved words"),
             uses.command(AGENT, "touch ran.txt"),
             uses.lent(AGENT, "show", title="Lent", kind="text", content="from the agent"),
+            uses.lent(AGENT, "tally", n=3),
             uses.write(AGENT, folder / "secrets.txt", "refused words"),
         ]
         card = await bench.run(AGENT, "make the marmalade files")
         assert card.files == ("AGENTS.md", "hello.txt", "ran.txt"), card
+        assert len(asked(bench)) == 3, asked(bench)
         first, second, third = asked(bench)
         assert (first, third) == (
             "change the protected file AGENTS.md",
@@ -85,13 +90,14 @@ async def test_it_edits_asks_borrows_a_tool_and_takes_no_for_an_answer(tmp_path,
         )
         assert "touch ran.txt" in second
         assert (folder / "AGENTS.md").read_text() == "approved words\n"
-        assert [step.state for step in card.steps] == ["done"] * 4 + ["refused"], card.steps
+        assert [step.state for step in card.steps] == ["done"] * 5 + ["refused"], card.steps
         assert "+hello" in bench.artefact("diff")
         assert "approved words" not in bench.artefact("diff")
         assert "refused 1 request" in card.outcome
         # Codex ends its turn at a refusal; the others go on.
         assert card.state == ("failed" if AGENT == "codex" else "done"), card
         assert bench.artefact("text") == "from the agent"
+        assert [(call.arguments, call.caller.kind) for call in tallied] == [({"n": 3}, "job")]
 
 
 @pytest.mark.skipif(AGENT not in ("codex", "opencode"), reason="the others change one file at a time")
@@ -124,6 +130,16 @@ async def test_cancelling_leaves_no_process(tmp_path, models):
         await bench.jobs.cancel_newest()
         assert (bench.card.state, bench.card.steps[-1].state) == ("cancelled", "stopped")
         assert not working_in(bench.workspace)
+
+
+@pytest.mark.skipif(AGENT != "aider", reason="the others are cancelled in mid-command")
+async def test_cancelling_aider_leaves_no_process(tmp_path, models):
+    models.status = 500  # It retries for a long time.
+    async with open_bench(tmp_path) as bench:
+        await bench.start(AGENT, "wait for the marmalade")
+        await eventually(lambda: models.refused, PATIENCE)
+        await bench.jobs.cancel_newest()
+        assert (bench.card.state, working_in(bench.workspace)) == ("cancelled", [])
 
 
 @over_acp
