@@ -1,6 +1,8 @@
 """Carries out the canvas pane's commands on the current project."""
 
 import asyncio
+import os
+import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
@@ -8,9 +10,22 @@ from pathlib import Path
 from ..harness.canvas.events import Grid, Page, Report
 from ..harness.canvas.export import exported, grid_text, outside_name
 from ..harness.canvas.stage import Canvas, canvas_of
+from ..harness.process import run
 from ..harness.session import Session
 from ..harness.textfile import write_atomically
 from .errors import Failure
+
+TRIAL_SECONDS = 60
+ENGINE_TRIAL = (sys.executable, "-P", "-m", "voicebox_desktop.ui.canvas.web_engine")
+_NO_SANDBOX = (
+    "The web engine could not start with its sandbox, and pages are never run without one. "
+    "The sandbox needs unprivileged user namespaces, which this system may restrict."
+)
+
+
+def needs_engine_trial() -> bool:
+    """Chromium aborts the whole process when its sandbox fails to start. As root it asks for none."""
+    return sys.platform == "linux" and os.geteuid() != 0
 
 
 class CanvasControl:
@@ -39,6 +54,10 @@ class CanvasControl:
 
     async def report(self, page: int, report: Report) -> None:
         self._canvas.pages.report(page, report)
+
+    async def check_web_engine(self) -> None:
+        if needs_engine_trial() and (await run(ENGINE_TRIAL, timeout=TRIAL_SECONDS, max_output=1)).code != 0:
+            raise Failure(_NO_SANDBOX)
 
     async def for_pasting(self, grid: Grid) -> str:
         return await asyncio.to_thread(grid_text, grid, "\t")

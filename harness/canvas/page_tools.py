@@ -170,7 +170,7 @@ class PageTools:
         )
 
     async def _front(self) -> LivePage | Result:
-        live = self._canvas.pages.front
+        live = await self._canvas.live_front()
         if not self._canvas.has_window:
             return Result(_UNAVAILABLE, "error", "no")
         if live is None:
@@ -253,7 +253,7 @@ def _need(title: str, offers: list[_Offer]) -> Need:
     details = tuple(
         f"{offer.tool.name} runs inside this page and can touch nothing else." for offer in offers
     )
-    return Need("register", f"work the page “{title}” with its tools {names}{more}", details=details)
+    return Need("register", f"use what the page “{title}” offers: {names}{more}", details=details)
 
 
 def _as_text(value: Any) -> str:

@@ -25,7 +25,7 @@ from .events import (
 MAX_LIVE_PAGES = 4
 """A mini-app keeps its state while others are viewed, until this many newer ones are live."""
 MAX_OFFERS = 16
-LOAD_SECONDS = 15
+LOAD_SECONDS = 30
 
 page_ids = count(1)
 """Shared by all sessions, so that one project's page cannot be taken for another's."""

@@ -63,7 +63,16 @@ class Canvas:
         """Fill the window with this project's artefacts, as they were left."""
         self._attached = True
         self._list_cards()
-        await self._view_last()
+        await self.live_front()
+
+    async def live_front(self) -> LivePage | None:
+        """The page in front, which is brought back first if the window has only just opened."""
+        async with self._changing:
+            if not self.front and self.has_window and (last := self.store.last_viewed()):
+                await self._view(last.card.id, None)
+            elif not self.front:
+                self.pages.present(None)
+        return self.pages.front
 
     def detach(self) -> None:
         """Leave the window to another project. Jobs may still add artefacts to this one."""
@@ -106,13 +115,11 @@ class Canvas:
     async def close(self, artefact: int) -> None:
         """Take it off the canvas. It stays in the store, and showing it again brings it back."""
         async with self._changing:
-            was_in_front = self.front and self.front.card.id == artefact
             self.store.close(artefact)
             self._trail = [other for other in self._trail if other != artefact]
             self.pages.close(artefact)
             self._list_cards()
-        if was_in_front:
-            await self._view_last()
+        await self.live_front()
 
     async def show_collection(self, name: str) -> None:
         if content := await self.sources.collection(name):
@@ -121,12 +128,6 @@ class Canvas:
     def collection_changed(self, name: str) -> None:
         if name in self._stamps:
             self._session.chore(self._refresh_front())
-
-    async def _view_last(self) -> None:
-        if self.has_window and (last := self.store.last_viewed()):
-            await self.view(last.card.id)
-        else:
-            self.pages.present(None)
 
     async def _view(self, artefact_id: int, version: int | None, *, reload: bool = False) -> None:
         artefact = self.store.get(artefact_id)

@@ -15,6 +15,7 @@ from .sources import Sources
 
 _NAMESPACE = "http://www.w3.org/2000/svg"
 _PIXELS = {"": 1, "px": 1, "pt": 4 / 3, "pc": 16, "mm": 96 / 25.4, "cm": 96 / 2.54, "in": 96}
+_FONT_RULE = re.compile(r"font(?:-family)?\s*:[^;}!]+")
 _DEFAULT_SIZE = (800.0, 600.0)
 
 
@@ -31,6 +32,7 @@ def _self_contained(content: bytes, folder: str, sources: Sources) -> tuple[str,
     blocked = []
     for element in root.iter():
         element.tag = element.tag.removeprefix(f"{{{_NAMESPACE}}}")
+        _fall_back_on_sans_serif(element)
         for attribute in [name for name in element.attrib if name.endswith("href")]:
             address = element.attrib.pop(attribute).strip()
             if element.tag != "a":
@@ -48,6 +50,16 @@ def _self_contained(content: bytes, folder: str, sources: Sources) -> tuple[str,
         return ElementTree.tostring(root, "unicode"), blocked
     except RecursionError:
         raise ToolError("The SVG is nested too deeply.") from None
+
+
+def _fall_back_on_sans_serif(element: ElementTree.Element) -> None:
+    """The renderer drops text whose font is not installed."""
+    if family := element.get("font-family"):
+        element.set("font-family", f"{family}, sans-serif")
+    if style := element.get("style"):
+        element.set("style", _FONT_RULE.sub(r"\g<0>, sans-serif", style))
+    if element.tag == "style" and element.text:
+        element.text = _FONT_RULE.sub(r"\g<0>, sans-serif", element.text)
 
 
 def _inlined(tag: str, address: str, folder: str, sources: Sources) -> str:

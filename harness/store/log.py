@@ -6,6 +6,7 @@ import time
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from ...models.messages import Message, ToolCall
 from ..events import CallEnded, CallStarted, Event, ReplyCut, ReplyEnded, UserSaid
@@ -122,7 +123,7 @@ class Log:
             own = calls[row["id"]] if row["role"] == "assistant" else []
             if row["text"] or own:
                 made = tuple(ToolCall(c["call_id"], c["name"], json.loads(c["arguments"])) for c in own)
-                role = "user" if row["role"] == "note" else row["role"]
+                role: Any = "user" if row["role"] == "note" else row["role"]
                 message = Message(role, row["text"], made, opaque=json.loads(row["opaque"]))
                 entries.append(Entry(row["id"], message, tuple(map(self._result, own)), row["heard"]))
         return entries

@@ -16,6 +16,9 @@ class CanvasCommands(Protocol):
 
     async def report(self, page: int, report: Report) -> None: ...
 
+    async def check_web_engine(self) -> None:
+        """Fails if starting the engine would take the program down."""
+
     async def for_pasting(self, grid: Grid) -> str:
         """Tab-separated text, in which no cell is a formula."""
 

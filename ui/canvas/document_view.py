@@ -5,12 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from html import escape
-from itertools import pairwise
 from typing import Any
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
-from PySide6.QtCore import QUrl
+from PySide6.QtCore import QSize, QUrl
 from PySide6.QtGui import QImage, QTextCursor, QTextDocument
 from PySide6.QtWidgets import QTextBrowser
 
@@ -20,7 +19,7 @@ from ..theme import theme
 from ..widgets import tooltip
 from .filling import FillingView
 from .highlighting import COLOUR_NAMES, code_runs, colour
-from .picture_view import decoded
+from .picture_view import LARGEST, decoded
 
 MARGIN = 28
 _PIECE_TOKENS = 500
@@ -32,7 +31,7 @@ h2 { font-size: x-large; margin-top: 22px; }
 h3 { font-size: large; }
 p.picture { line-height: 100%; }
 """
-_TASKS = {"[ ] ": "☐ ", "[x] ": "☑ ", "[X] ": "☑ "}
+_TASKS = {"[ ] ": "unchecked", "[x] ": "checked", "[X] ": "checked"}
 
 
 @dataclass(frozen=True)
@@ -81,7 +80,7 @@ def _pieces(rendering: Rendering, width: int) -> list[str | _Picture]:
     pictures = {
         address: _Picture(f"picture:{number}", image)
         for number, (address, content) in enumerate(rendering.pictures.items())
-        if not (image := decoded(content, 2 * width)).isNull()
+        if not (image := decoded(content, QSize(2 * width, LARGEST.height()))).isNull()
     }
     parser = MarkdownIt("js-default", {"breaks": True, "maxNesting": 20})
     parser.add_render_rule("image", lambda _, tokens, index, *__: _image(tokens[index], pictures, width))
@@ -96,13 +95,18 @@ def _pieces(rendering: Rendering, width: int) -> list[str | _Picture]:
 
 
 def _decorate(tokens: Sequence[Token]) -> None:
-    for before, token in pairwise(tokens):
-        if token.children:
-            first = token.children[0]
-            if token.level > 2 and first.type == "text" and first.content[:4] in _TASKS:
-                first.content = _TASKS[first.content[:4]] + first.content[4:]
+    for index, token in enumerate(tokens):
+        if token.type == "table_open":
+            token.attrSet("width", "100%")
+        elif token.type in ("th_open", "td_open"):
+            token.attrSet("align", str(token.attrs.pop("style", "left")).removeprefix("text-align:"))
+        elif token.children:
+            item, first = tokens[index - 2], token.children[0]
+            if item.type == "list_item_open" and first.type == "text" and first.content[:4] in _TASKS:
+                item.attrSet("class", _TASKS[first.content[:4]])
+                first.content = first.content[4:]
             if any(child.type == "image" for child in token.children):
-                before.attrSet("class", "picture")
+                tokens[index - 1].attrSet("class", "picture")
 
 
 def _parts(tokens: Sequence[Token]) -> Iterator[list[Token]]:

@@ -45,9 +45,11 @@ _VIEWS: dict[Kind, str] = {
 }
 
 
-def _view_class(kind: Kind) -> type[View]:
+async def _load(kind: Kind, commands: CanvasCommands) -> type[View]:
+    if kind == "html":
+        await commands.check_web_engine()
     module, _, name = _VIEWS[kind].partition(".")
-    view: type[View] = getattr(import_module(f".{module}", __package__), name)
+    view: type[View] = getattr(await asyncio.to_thread(import_module, f".{module}", __package__), name)
     return view
 
 
@@ -122,7 +124,7 @@ class CanvasPane(QWidget):
         elif page.kind in self._classes:
             self._create(self._classes[page.kind], page)
         else:
-            loading = asyncio.to_thread(_view_class, page.kind)
+            loading = _load(page.kind, self._commands)
             self._link.send(loading, partial(self._loaded, page.kind), partial(self._unavailable, page))
 
     def _loaded(self, kind: Kind, view_class: type[View]) -> None:
@@ -131,7 +133,7 @@ class CanvasPane(QWidget):
 
     def _unavailable(self, page: Page, problem: str) -> None:
         """Such as when a system library that the web engine needs is missing."""
-        self._link.send(self._commands.report(page.id, Died(f"cannot be drawn on this computer: {problem}")))
+        self._link.send(self._commands.report(page.id, Died(f"cannot be drawn. {problem.rstrip('.')}")))
         if page is self._wanted:
             self._create(FailedView, replace(page, rendering=replace(page.rendering, problem=problem)))
 

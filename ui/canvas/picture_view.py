@@ -1,10 +1,18 @@
 """Images, and the pictures that charts and SVG were drawn into."""
 
-from collections.abc import Mapping
 from functools import partial
 
 from PySide6.QtCore import QBuffer, QMarginsF, QPointF, QRectF, QSize, Qt, QTimer
-from PySide6.QtGui import QColor, QGuiApplication, QImage, QImageReader, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtGui import (
+    QColor,
+    QGuiApplication,
+    QImage,
+    QImageIOHandler,
+    QImageReader,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+)
 
 from ...harness.canvas.events import Loaded, Page
 from ..link import Link
@@ -12,57 +20,68 @@ from ..theme import theme
 from .commands import CanvasCommands
 from .view import View
 
-MAX_PIXELS_ACROSS = 4096
+LARGEST = QSize(8192, 8192)
 _MARGIN = 24
 _PAPER_MARGIN = 10
-_DRAWING_ZOOM = {"chart": 0.5, "svg": 0.6}
+_DRAWING_ZOOM = 0.55
 """Drawings come at several times their own size, so as to be sharp on any screen."""
+_FIT = Qt.AspectRatioMode.KeepAspectRatio
 
 
-def decoded(content: bytes, across: int = MAX_PIXELS_ACROSS) -> QImage:
-    """Upright and no wider than `across`. Null if it is damaged."""
+def decoded(content: bytes, room: QSize = LARGEST, zoom: float = 1) -> QImage:
+    """Upright, at `zoom` or as large as fits. Null if it is damaged.
+
+    The reader does the scaling, because `QImage.scaled` would hold up every Python thread.
+    """
     buffer = QBuffer()
     buffer.setData(content)
     reader = QImageReader(buffer)
     reader.setAutoTransform(True)
-    if reader.size().width() > across or reader.size().height() > MAX_PIXELS_ACROSS:
-        reader.setScaledSize(
-            reader.size().scaled(across, MAX_PIXELS_ACROSS, Qt.AspectRatioMode.KeepAspectRatio)
-        )
+    if reader.transformation() & QImageIOHandler.Transformation.TransformationRotate90:
+        room = room.transposed()
+    natural = reader.size() * zoom
+    reader.setScaledSize(natural.scaled(room.boundedTo(natural), _FIT).expandedTo(QSize(1, 1)))
     return reader.read()
 
 
-def _decode_all(pictures: Mapping[str, bytes]) -> dict[str, QImage]:
-    return {name: decoded(content) for name, content in pictures.items()}
+def _on_paper(content: bytes) -> QImage:
+    """Many programs paste transparency as black."""
+    drawing = decoded(content)
+    paper = QImage(drawing.size(), QImage.Format.Format_RGB32)
+    paper.fill(QColor("white"))
+    with QPainter(paper) as painter:
+        painter.drawImage(0, 0, drawing)
+    return paper
 
 
 class PictureView(View):
     def __init__(self, page: Page, link: Link, commands: CanvasCommands) -> None:
         super().__init__(page, link, commands)
-        self._images: dict[str, QImage] = {}
-        self._fitted = QImage()
+        self._image = QImage()
+        self._wanted: tuple[bytes, QSize] | None = None
         self._refit = QTimer(self, singleShot=True, interval=60)
         self._refit.timeout.connect(self._fit)
         theme().changed.connect(self._fit)
 
     def start(self) -> None:
-        self.compute(partial(_decode_all, self.page.rendering.pictures), self._take)
+        self._fit()
 
     def copy(self) -> None:
-        if self._images:
-            paper = QImage(self._images["light"].size(), QImage.Format.Format_ARGB32)
-            paper.fill("transparent" if self.page.kind == "image" else "white")
-            with QPainter(paper) as painter:
-                painter.drawImage(0, 0, self._images["light"])
-            QGuiApplication.clipboard().setImage(paper)
+        whole = partial(
+            decoded if self.page.kind == "image" else _on_paper, self.page.rendering.pictures["light"]
+        )
+        self.compute(whole, QGuiApplication.clipboard().setImage)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._refit.start()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if self._fitted.isNull():
+        if self._image.isNull():
             return
-        place = QRectF(QPointF(), self._size().toSizeF() / self.devicePixelRatioF())
+        size = self._image.size()
+        place = QRectF(
+            QPointF(), size.scaled(self._room().boundedTo(size), _FIT).toSizeF() / self.devicePixelRatioF()
+        )
         place.moveTo((self.width() - place.width()) // 2, (self.height() - place.height()) // 2)
         with QPainter(self) as painter:
             painter.setRenderHints(
@@ -72,33 +91,24 @@ class PictureView(View):
                 painter.setPen(Qt.PenStyle.NoPen)
                 painter.setBrush(QColor("white"))
                 painter.drawRoundedRect(place.marginsAdded(QMarginsF() + _PAPER_MARGIN), 8, 8)
-            painter.drawImage(place, self._fitted)
+            painter.drawImage(place, self._image)
 
-    def _take(self, images: dict[str, QImage]) -> None:
-        if images["light"].isNull():
-            self.fail("The picture is damaged, or too large to open.")
-            return
-        self._images = images
-        self._fit()
-
-    def _image(self) -> QImage:
-        return self._images.get("dark" if theme().colours.dark else "light", self._images["light"])
-
-    def _size(self) -> QSize:
-        """In the screen's pixels: as large as fits, but never blown up."""
-        ratio = self.devicePixelRatioF()
-        natural = self._image().size() * _DRAWING_ZOOM.get(self.page.kind, 1) * ratio
-        room = (self.size() - QSize(2 * _MARGIN, 2 * _MARGIN)) * ratio
-        return natural.scaled(room.boundedTo(natural), Qt.AspectRatioMode.KeepAspectRatio).expandedTo(
-            QSize(1, 1)
-        )
+    def _room(self) -> QSize:
+        """In the screen's own pixels."""
+        return (self.size() - QSize(2 * _MARGIN, 2 * _MARGIN)) * self.devicePixelRatioF()
 
     def _fit(self) -> None:
-        if self._images:
-            exactly, smooth = Qt.AspectRatioMode.IgnoreAspectRatio, Qt.TransformationMode.SmoothTransformation
-            self.compute(partial(self._image().scaled, self._size(), exactly, smooth), self._show)
+        pictures = self.page.rendering.pictures
+        wanted = pictures.get("dark" if theme().colours.dark else "light", pictures["light"]), self._room()
+        if wanted != self._wanted:
+            self._wanted = wanted
+            zoom = (1 if self.page.kind == "image" else _DRAWING_ZOOM) * self.devicePixelRatioF()
+            self.compute(partial(decoded, *wanted, zoom), partial(self._show, wanted))
 
-    def _show(self, fitted: QImage) -> None:
-        self._fitted = fitted
-        self.update()
-        self.report(Loaded())
+    def _show(self, wanted: tuple[bytes, QSize], image: QImage) -> None:
+        if image.isNull():
+            self.fail("The picture is damaged, or too large to open.")
+        elif wanted is self._wanted:
+            self._image = image
+            self.update()
+            self.report(Loaded())

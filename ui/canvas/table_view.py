@@ -143,7 +143,7 @@ class TableView(View):
         self._link.send(self._commands.for_pasting(grid), QGuiApplication.clipboard().setText)
 
     def _selected(self) -> tuple[list[int], list[int]]:
-        blocks = list(self.table.selectionModel().selection())
+        blocks = self.table.selectionModel().selection().toList()
         rows = {row for block in blocks for row in range(block.top(), block.bottom() + 1)}
         columns = {column for block in blocks for column in range(block.left(), block.right() + 1)}
         return sorted(rows), sorted(columns)

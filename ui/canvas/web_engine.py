@@ -7,6 +7,7 @@ from functools import cache
 from PySide6.QtCore import QBuffer, QByteArray, QCoreApplication, QUrl
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWebEngineCore import (
+    QWebEnginePage,
     QWebEngineProfile,
     QWebEngineSettings,
     QWebEngineUrlRequestInfo,
@@ -89,9 +90,8 @@ class Engine(QWebEngineUrlSchemeHandler):
             return
         body = QBuffer(job)
         body.setData(self._documents[url])
-        job.setAdditionalResponseHeaders(
-            {QByteArray(b"Content-Security-Policy"): [QByteArray(POLICY.encode())]}
-        )  # type: ignore[dict-item]
+        headers = {QByteArray(b"Content-Security-Policy"): [QByteArray(POLICY.encode())]}
+        job.setAdditionalResponseHeaders(headers)  # type: ignore[arg-type]
         job.reply(QByteArray(b"text/html;charset=utf-8"), body)
 
 
@@ -118,3 +118,17 @@ def engine() -> Engine:
     finally:
         # The flags have been read, and would cut off any other Qt program that we start.
         os.environ[_FLAGS_VARIABLE] = inherited
+
+
+def _trial() -> None:
+    """Load one page, and tell by the exit status whether that worked."""
+    application = QGuiApplication(["voicebox", "-platform", "offscreen"])
+    page = QWebEnginePage(engine().profile)
+    page.loadFinished.connect(lambda loaded: os._exit(0 if loaded else 1))
+    page.renderProcessTerminated.connect(lambda *_: os._exit(1))
+    page.load(engine().publish(0, 0, "<p>"))
+    application.exec()
+
+
+if __name__ == "__main__":
+    _trial()

@@ -74,6 +74,14 @@ async def test_a_chart_fetches_nothing_by_any_route(bench):
         assert not listener.heard()
 
 
+async def test_text_is_drawn_even_when_its_font_is_missing(bench):
+    async def painted(text):
+        await bench.show("Logo", f'<svg viewBox="0 0 90 30"><g font-family="Absent">{text}</g></svg>', "svg")
+        return bench.canvas.front.rendering.pictures
+
+    assert await painted('<text y="20" style="font-family: Gone">Hi</text>') != await painted("")
+
+
 async def test_a_drawing_that_takes_too_long_is_given_up(bench, monkeypatch):
     monkeypatch.setattr(painter, "PAINT_SECONDS", 0.01)
     assert "took more than" in (await bench.show("Slow", "<svg><g/></svg>", "svg")).output

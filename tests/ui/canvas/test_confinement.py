@@ -5,7 +5,9 @@ from pathlib import Path
 from string import Template
 
 from tests.support.listener import Listener
+from tests.support.qt import texts, until
 from tests.support.waiting import PATIENCE, wait_until
+from voicebox_desktop.app import canvas as control
 from voicebox_desktop.ui.canvas.web_engine import chromium_flags
 
 # Without this, WebRTC ignores loopback, and an open page would look as silent as a closed one.
@@ -30,11 +32,11 @@ def start(mode, listener, folder, flags):
 
 def test_the_control_does_leak(tmp_path):
     flags = f"{LOOPBACK} --no-sandbox --no-proxy-server --disable-features=WebRtcHideLocalIpsWithMdns"
-    with Listener() as listener, start("open", listener, tmp_path, flags) as control:
+    with Listener() as listener, start("open", listener, tmp_path, flags) as page:
         try:
             wait_until(lambda: listener.heard() == {"tcp", "udp"}, what="the open page's packets")
         finally:
-            control.kill()
+            page.kill()
 
 
 def test_a_page_reaches_no_network_and_no_file(tmp_path, home):
@@ -49,3 +51,14 @@ def test_a_page_reaches_no_network_and_no_file(tmp_path, home):
 def test_the_sandbox_is_off_only_for_root():
     assert "--no-sandbox" in chromium_flags("", root=True)
     assert "sandbox" not in chromium_flags("", root=False)
+
+
+def test_an_engine_that_would_abort_is_tried_apart_and_reported(easel, monkeypatch):
+    monkeypatch.setattr(control, "needs_engine_trial", lambda: True)
+    with monkeypatch.context() as refusing:
+        refusing.setattr(control, "ENGINE_TRIAL", (sys.executable, "-c", "raise SystemExit(134)"))
+        result = easel.show("html", "<p>one")
+    assert result.status == "error"
+    assert "sandbox" in result.output
+    until(lambda: "sandbox" in texts(easel.pane))
+    assert easel.show("html", "<p>two").status == "ok"

@@ -3,6 +3,7 @@
 import json
 import os
 import signal
+from pathlib import Path
 
 import pytest
 from PySide6.QtCore import QPoint, Qt
@@ -68,6 +69,13 @@ def test_an_authored_tool_reads_a_value_that_exists_only_in_the_page(easel):
     assert "was closed" in result.output
     assert bench.db.rows("SELECT tool, result FROM audit ORDER BY id DESC")[0][:] == ("peek", "no_answer")
     assert easel.canvas.pages.broker.counts == Counts(sent=3, received=2, delivered=1)
+
+
+def test_the_manuals_mini_app_works(easel):
+    manual = (Path(__file__).parents[3] / "docs/canvas.md").read_text("utf-8")
+    easel.bench.person.otherwise = "once"
+    assert "add_points" in easel.show("html", manual.split("```html")[1].split("```")[0]).output
+    assert easel.call("add_points", points=5).output == easel.call("page_text").output == "5"
 
 
 def test_a_page_of_three_megabytes_renders_and_the_model_is_told_what_was_blocked(easel):
