@@ -4,6 +4,7 @@ import argparse
 import importlib
 import os
 import sys
+import threading
 from collections.abc import Sequence
 
 from ..errors import Failure
@@ -47,7 +48,15 @@ def main(argv: Sequence[str] | None = None) -> int:
 
         print(f"voicebox {version('voicebox-desktop')}")
         return 0
-    return _run(args)
+    status = _run(args)
+    if argv is None and _a_worker_is_busy():
+        os._exit(status)  # Python's own way out would stop it inside native code, which aborts the process.
+    return status
+
+
+def _a_worker_is_busy() -> bool:
+    """Everything else is closed by now, but a model may be loading or decoding for nobody."""
+    return any(thread.name.startswith("voicebox-") for thread in threading.enumerate())
 
 
 def _run(args: argparse.Namespace) -> int:
