@@ -37,6 +37,9 @@ def routes(app: "Application") -> list[Route]:
         if not isinstance(text, str) or not text.strip():
             raise HTTPException(400, 'Send JSON such as {"text": "What time is it?"}.')
         app.send_from_api(text)
+        await asyncio.sleep(
+            0
+        )  # The turn's first step stores the words, so they outlast a crash once accepted.
         return JSONResponse(app.status(), 202)
 
     async def events(_: Request) -> Response:
