@@ -7,11 +7,13 @@ import shutil
 import sys
 from pathlib import Path
 
+from tests.support.desktop import ALSA_CONFIG
+
 PROGRAMS = """
     sh bash env git awk basename cat chmod cp cut date dd dirname echo false find grep gzip head id kill ln ls
     mkdir mktemp mv nice nohup printenv printf ps pwd readlink realpath rm rmdir sed seq setsid sleep sort
     stat tail tar tee test timeout touch tr true uname wc which whoami xargs yes
-    node npm npx ssh ssh-keygen sshd ip unshare nsenter setpriv
+    node npm npx ssh ssh-keygen sshd ip unshare nsenter mount setpriv
     Xvfb xkbcomp xdotool dbus-daemon pulseaudio pactl paplay parec espeak-ng
 """
 
@@ -55,7 +57,8 @@ def home_variables(root: Path) -> dict[str, str]:
 
 
 def isolated_environment(root: Path) -> dict[str, str]:
-    real_home = Path.home()
+    real_home, alsa = Path.home(), root / "alsa.conf"
+    alsa.write_text(ALSA_CONFIG)  # with an empty one, PortAudio aborts the process
     return {
         "VOICEBOX_MODELS": str(real_home / ".cache/voicebox-test-models"),
         "NPM_CONFIG_USERCONFIG": str(real_home / ".npmrc"),
@@ -69,5 +72,5 @@ def isolated_environment(root: Path) -> dict[str, str]:
         # Left unset, these three would fall back on the user's session bus and sound devices.
         "DBUS_SESSION_BUS_ADDRESS": f"unix:path={root}/no-bus",
         "PULSE_SERVER": f"unix:{root}/no-sound",
-        "ALSA_CONFIG_PATH": os.devnull,
+        "ALSA_CONFIG_PATH": str(alsa),
     }

@@ -56,7 +56,7 @@ def tool_names(request):
 
 
 class ModelServer:
-    def __init__(self, respond=None, *, name="scripted", window=32768):
+    def __init__(self, respond=None, *, name="scripted", window=32768, port=0):
         self.respond = respond or (lambda request: HttpError(400, "The script has no reply left."))
         self.requests = []
         """The parsed body of each chat request."""
@@ -68,9 +68,10 @@ class ModelServer:
         self._holds = []
         self._call_numbers = itertools.count(1)
         self._arrival = threading.Condition()
-        self._http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._http = ThreadingHTTPServer(("127.0.0.1", port), _Handler)
         self._http.model = self
-        self.origin = f"http://127.0.0.1:{self._http.server_port}"
+        self.port = self._http.server_port
+        self.origin = f"http://127.0.0.1:{self.port}"
         self.url = f"{self.origin}/v1"
 
     def __enter__(self):
@@ -78,6 +79,9 @@ class ModelServer:
         return self
 
     def __exit__(self, *_):
+        self.stop()
+
+    def stop(self):
         for hold in self._holds:
             hold.release()
         self._http.shutdown()
