@@ -12,6 +12,7 @@ from ..harness.agents.jobs import Jobs
 from ..harness.events import Project
 from ..harness.host import Host, Options
 from ..harness.mcp.lending import Lender
+from ..harness.mcp.servers import Servers
 from ..harness.registry import Domain
 from ..harness.session import Session
 from ..harness.store.database import Database
@@ -21,7 +22,7 @@ from .agents import DIRECT, Agents
 from .chat import Chat
 from .errors import Failure
 from .hub import Hub
-from .mcp import own_door
+from .mcp import own_door, server_entries
 from .paths import Paths
 from .secrets import Secrets
 from .settings import Settings, load_settings
@@ -32,6 +33,7 @@ class Opened:
     session: Session
     jobs: Jobs
     direct: DirectModel
+    servers: Servers
 
 
 class Assembly:
@@ -86,7 +88,8 @@ class Assembly:
         """A session with every feature installed and no conversation open yet."""
         session = Session(self.db, project, self.chat, self.host)
         features.install(session)
-        opened = Opened(session, self.agents.install(session), self.agents.direct_model(session))
+        jobs = self.agents.install(session)
+        opened = Opened(session, jobs, self.agents.direct_model(session), Servers(session))
         self._configure(opened)
         self._opened.append(opened)
         session.resources.callback(self._opened.remove, opened)
@@ -122,6 +125,7 @@ class Assembly:
         settings = self.settings
         domains = (Domain(name, d.description, d.patterns, d.tools) for name, d in settings.domains.items())
         opened.session.model = opened.direct if self.direct else self.chat
+        opened.servers.apply(server_entries(settings))
         web = settings.web
         opened.session.configure(
             Options(settings.model.steps, tuple(domains), web.searxng, web.allow_hosts, self.chat.measure)

@@ -6,8 +6,26 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import TYPE_CHECKING
 
+from ..harness.mcp.entry import Entry
+from .settings import Settings
+
 if TYPE_CHECKING:
     from starlette.types import ASGIApp
+
+
+def server_entries(settings: Settings) -> list[Entry]:
+    return [
+        Entry(
+            name,
+            (s.command, *s.args) if s.command else (),
+            s.env,
+            s.url,
+            s.headers,
+            s.description,
+            s.patterns,
+        )
+        for name, s in settings.mcp_servers.items()
+    ]
 
 
 @asynccontextmanager

@@ -18,6 +18,22 @@ def schema_problem(schema: Mapping[str, Any]) -> str | None:
     return next(_problems(schema, "parameters", 1), None)
 
 
+def strict_schema_problem(schema: Mapping[str, Any]) -> str | None:
+    """`schema_problem`, and the slower checks that a schema from a model or a server needs."""
+    from jsonschema import Draft202012Validator, SchemaError
+
+    if problem := schema_problem(schema):
+        return problem
+    try:
+        Draft202012Validator.check_schema(schema)
+    except SchemaError as error:
+        place = ".".join(map(str, ("parameters", *error.absolute_path)))
+        return f"{place} is not valid JSON Schema: {error.message[-200:]}"
+    if combined := [key for key in ("anyOf", "oneOf", "allOf", "not", "enum", "$ref") if key in schema]:
+        return f"there is {combined[0]} at the top of parameters, in place of plain properties"
+    return None
+
+
 def _problems(schema: object, place: str, depth: int) -> Iterator[str]:
     if isinstance(schema, bool):
         return

@@ -29,7 +29,7 @@ class Message:
     call_id: str | None = None
     """For a `tool` message, the call that it answers."""
     images: tuple[bytes, ...] = ()
-    """PNG pictures, for models that can see."""
+    """PNG or JPEG pictures, for models that can see."""
     opaque: Mapping[str, Any] = field(default_factory=dict)
     """JSON that a server wants back with this message, such as thought signatures."""
 
@@ -75,3 +75,7 @@ class ChatModel(Protocol):
 
         Raises `ModelError`. Retrying is the caller's decision.
         """
+
+
+def picture_type(picture: bytes) -> Literal["image/png", "image/jpeg"]:
+    return "image/jpeg" if picture.startswith(b"\xff\xd8\xff") else "image/png"

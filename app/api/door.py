@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from .harnesses import harness_routes
+from .relay import relay_route
 from .routes import routes
 from .server import ApiServer
 
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
 
 def open_door(app: "Application") -> ApiServer:
     lender = app.assembly.lender
-    server = ApiServer([*routes(app), *harness_routes(app.assembly.agents.inventory)], lender)
+    relay = relay_route(lambda: app.session)
+    server = ApiServer([*routes(app), *harness_routes(app.assembly.agents.inventory), relay], lender)
     lender.url = server.lent_url
     return server

@@ -9,7 +9,7 @@ from typing import Any
 
 from ..phrases.book import Phrase
 from ..registry import MAX_NAME_LENGTH
-from ..schema import schema_problem
+from ..schema import strict_schema_problem
 from ..tool import ToolError
 from .primitives.base import Primitive
 from .primitives.bounded import BOUNDED
@@ -158,24 +158,13 @@ def _note_fields(step: Any, fields_of: FieldsOf) -> None:
 
 
 def _parameters(schema: Any) -> dict[str, Any]:
-    from jsonschema import Draft202012Validator, SchemaError
-
     if isinstance(schema, dict) and "type" not in schema and not any(key[:1] == "$" for key in schema):
         if "properties" not in schema:  # Just the properties, such as {"km": "number"}.
             properties = {name: {"type": p} if isinstance(p, str) else p for name, p in schema.items()}
             schema = {"properties": properties, "required": list(properties)}
         schema = {"type": "object", **schema}
-    if problem := schema_problem(schema):
+    if problem := strict_schema_problem(schema):
         raise ToolError(f"{problem}. Model servers reject such a schema.")
-    try:
-        Draft202012Validator.check_schema(schema)
-    except SchemaError as error:
-        place = ".".join(map(str, ("parameters", *error.absolute_path)))
-        raise ToolError(f"{place} is not valid JSON Schema: {error.message[-200:]}.") from None
-    if combined := [key for key in ("anyOf", "oneOf", "allOf", "not", "enum", "$ref") if key in schema]:
-        raise ToolError(
-            f"Model servers reject {combined[0]} at the top of parameters. List plain properties."
-        )
     properties = schema.setdefault("properties", {})
     for name in (*properties, *schema.get("required", [])):
         if not re.fullmatch(r"[A-Za-z_]\w{0,63}", name, re.ASCII) or not isinstance(

@@ -16,6 +16,7 @@ FOR_CLIENTS = (
     *("read_file", "write_file", "edit_file", "list_files", "search_files", "delete_file", "query_table"),
     *("run_command", "web_search", "web_fetch", "show", "speak", "ask_user"),
 )
+CLIENT = Caller("client", "An MCP client")
 MAX_SPOKEN_CHARACTERS = 2000
 
 _WORDS = {"type": "string", "pattern": r"\S", "maxLength": MAX_SPOKEN_CHARACTERS}

@@ -1,11 +1,13 @@
 """A guest's tools as an MCP server."""
 
 import asyncio
+import itertools
+import sys
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, redirect_stdout
 from typing import Any
 
-from mcp import types
+from mcp import stdio_server, types
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
@@ -13,6 +15,8 @@ from starlette.types import ASGIApp
 
 from .guests import Guest
 from .wire import IDENTITY, to_wire
+
+HEARTBEAT_SECONDS = 15.0
 
 
 def tool_server(guest: Guest) -> Server[Any]:
@@ -30,11 +34,35 @@ def tool_server(guest: Guest) -> Server[Any]:
         )
 
     async def call(
-        _: ServerRequestContext[Any], request: types.CallToolRequestParams
+        context: ServerRequestContext[Any], request: types.CallToolRequestParams
     ) -> types.CallToolResult:
-        return to_wire(await guest.call(request.name, request.arguments or {}))
+        beating = asyncio.create_task(_heartbeat(context))
+        try:
+            return to_wire(await guest.call(request.name, request.arguments or {}))
+        finally:
+            beating.cancel()
 
     return Server(IDENTITY.name, version=IDENTITY.version, on_list_tools=list_tools, on_call_tool=call)
+
+
+async def _heartbeat(context: ServerRequestContext[Any]) -> None:
+    """Lets the client tell a long call from a dead link."""
+    for beat in itertools.count(1):
+        await asyncio.sleep(HEARTBEAT_SECONDS)
+        await context.session.report_progress(beat)
+
+
+async def over_stdio(guest: Guest) -> None:
+    """Serve until stdin closes."""
+    server = tool_server(guest)
+    try:
+        async with stdio_server() as (incoming, outgoing):
+            with redirect_stdout(sys.stderr):
+                await server.run(incoming, outgoing, server.create_initialization_options())
+    except* OSError:
+        pass  # The client has gone.
+    finally:
+        await guest.leave()
 
 
 @asynccontextmanager

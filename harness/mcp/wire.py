@@ -7,6 +7,7 @@ from typing import get_args
 
 from mcp import types
 
+from ...models.messages import picture_type
 from ..events import Ran, Status
 from ..text import shorten
 from ..tool import Result
@@ -18,14 +19,14 @@ MAX_IMAGE_BYTES = 3 * 2**20
 IDENTITY = types.Implementation(name="voicebox", version=version("voicebox-desktop"))
 # MCP knows only success and error. Another Voicebox reads these to tell a refusal from a failure.
 _STATUS, _RAN = "voicebox/status", "voicebox/ran"
-_PNG = b"\x89PNG\r\n\x1a\n"
+_PNG_OR_JPEG = (b"\x89PNG\r\n\x1a\n", b"\xff\xd8\xff")
 
 
 def to_wire(result: Result) -> types.CallToolResult:
     text = result.output.encode(errors="replace").decode()
     pictures = (
-        types.ImageContent(data=base64.b64encode(png).decode(), mime_type="image/png")
-        for png in result.images
+        types.ImageContent(data=base64.b64encode(image).decode(), mime_type=picture_type(image))
+        for image in result.images
     )
     return types.CallToolResult(
         content=[types.TextContent(text=text), *pictures],
@@ -38,8 +39,8 @@ def from_wire(answer: types.CallToolResult) -> Result:
     lines: list[str] = []
     images: list[bytes] = []
     for block in answer.content:
-        if isinstance(block, types.ImageContent) and len(images) < MAX_IMAGES and (png := _png(block)):
-            images.append(png)
+        if isinstance(block, types.ImageContent) and len(images) < MAX_IMAGES and (data := _picture(block)):
+            images.append(data)
         else:
             lines.append(_text(block))
     if answer.structured_content is not None and not any(b.type == "text" for b in answer.content):
@@ -53,12 +54,12 @@ def from_wire(answer: types.CallToolResult) -> Result:
     return Result(shorten(output, MAX_RESULT_CHARACTERS), status, ran, untrusted=True, images=tuple(images))
 
 
-def _png(block: types.ImageContent) -> bytes | None:
+def _picture(block: types.ImageContent) -> bytes | None:
     try:
         data = base64.b64decode(block.data)
     except ValueError:
         return None
-    return data if data.startswith(_PNG) and len(data) <= MAX_IMAGE_BYTES else None
+    return data if data.startswith(_PNG_OR_JPEG) and len(data) <= MAX_IMAGE_BYTES else None
 
 
 def _text(block: types.ContentBlock) -> str:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, cast
 
-from ..messages import ChatRequest, Message
+from ..messages import ChatRequest, Message, picture_type
 from .presets import ANTHROPIC
 from .reply import Draft, Reply
 from .served import Key, ServedModel
@@ -84,7 +84,8 @@ def _turns(messages: tuple[Message, ...], model: str) -> list[dict[str, Any]]:
 def _blocks(message: Message, model: str) -> list[dict[str, Any]]:
     blocks: list[dict[str, Any]] = [{"type": "text", "text": message.text}] if message.text.strip() else []
     for picture in message.images:
-        source = {"type": "base64", "media_type": "image/png", "data": base64.b64encode(picture).decode()}
+        data = base64.b64encode(picture).decode()
+        source = {"type": "base64", "media_type": picture_type(picture), "data": data}
         blocks.append({"type": "image", "source": source})
     if message.role == "tool":
         return [{"type": "tool_result", "tool_use_id": _safe_id(message.call_id or ""), "content": blocks}]

@@ -5,7 +5,7 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from ..messages import ChatRequest, Message, ToolSpec, Waiting
+from ..messages import ChatRequest, Message, ToolSpec, Waiting, picture_type
 from .reply import Draft, Reply
 
 
@@ -38,7 +38,7 @@ def encode_tool(tool: ToolSpec) -> dict[str, Any]:
 
 
 def _user(text: str, pictures: list[bytes]) -> dict[str, Any]:
-    addresses = (f"data:image/png;base64,{base64.b64encode(picture).decode()}" for picture in pictures)
+    addresses = (f"data:{picture_type(p)};base64,{base64.b64encode(p).decode()}" for p in pictures)
     parts = [{"type": "image_url", "image_url": {"url": address}} for address in addresses]
     return {"role": "user", "content": [{"type": "text", "text": text}, *parts] if parts else text}
 

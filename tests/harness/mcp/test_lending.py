@@ -8,9 +8,11 @@ from mcp.client.streamable_http import streamable_http_client
 from starlette.responses import JSONResponse
 from starlette.routing import Route
 
+from tests.harness.mcp.rig import author
 from tests.support.session import Bench, Person
 from tests.support.waiting import eventually
 from voicebox_desktop.app.api.server import ApiServer
+from voicebox_desktop.app.assembly import headless
 from voicebox_desktop.app.mcp import own_door
 from voicebox_desktop.harness.authority.questions import Questions
 from voicebox_desktop.harness.canvas.events import ArtefactShown
@@ -42,17 +44,6 @@ async def connect(lease, mode="legacy"):
 
 def status(result):
     return result.meta["voicebox/status"]
-
-
-async def author(bench, name, primitive, bounds):
-    return await bench.call(
-        "create_tool",
-        name=name,
-        description="Does one thing.",
-        parameters={"type": "object", "properties": {}},
-        primitive=primitive,
-        bounds=bounds,
-    )
 
 
 @both_eras
@@ -186,3 +177,14 @@ async def test_a_jobs_own_error_comes_through_and_its_server_is_gone(tmp_path):
         async with bearer(lease.token) as http:
             with pytest.raises(httpx2.ConnectError):
                 await http.get(lease.url)
+
+
+async def test_a_command_with_no_api_lends_to_its_jobs_too():
+    events = []
+    async with headless((), events.append) as assembly:
+        session = assembly.open(assembly.project()).session
+        session.open()
+        lending = assembly.agents.crew.lend(session, Caller("job", "Pi"), session.conversation)
+        async with lending as lease, connect(lease) as agent:
+            await agent.call_tool("speak", {"text": "Hello."})
+    assert Announcement("Pi", "Hello.") in events

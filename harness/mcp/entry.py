@@ -1,0 +1,56 @@
+"""A server as the settings describe it, and the names that it and its tools get here."""
+
+import hashlib
+import re
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field
+
+from ..registry import MAX_NAME_LENGTH
+from ..tools.domains import NOT_LOCAL
+
+MAX_PREFIX_LENGTH = 24
+_HASH_LENGTH = 6
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    argv: tuple[str, ...] = ()
+    env: Mapping[str, str] = field(default_factory=dict, repr=False)
+    url: str = field(default="", repr=False)
+    headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+    description: str = ""
+    patterns: tuple[str, ...] = ()
+
+
+def prefix_for(server: str, taken: Collection[str]) -> str:
+    """The name of a server's domain, which also starts the name of each of its tools."""
+    plain = re.sub(r"[^A-Za-z0-9-]+", "_", server).strip("_-")
+    if not plain[:1].isalpha():  # Some model servers insist on a letter first.
+        plain = f"mcp{plain}"
+    plain = plain[:MAX_PREFIX_LENGTH].rstrip("_")
+    return next(name for name in (plain, f"{plain}_mcp", f"{plain}_{_hash(server)}") if name not in taken)
+
+
+def name_pattern(server: str, *, ambiguous: bool) -> str:
+    """Finds the name as words of their own. If it is ambiguous or a file is mentioned, it takes more."""
+    words = r"[\s._-]?".join(re.findall(r"[^\W_]+", server)) or "mcp"
+    name = rf"(?<![\w./-]){words}"
+    as_server = rf"{name} (?:mcp|server)\b"
+    return as_server if ambiguous else rf"{NOT_LOCAL}{name}(?![\w/-]|\.\w)|{as_server}|\bon {words}\W*$"
+
+
+def tool_names(prefix: str, originals: Iterable[str]) -> dict[str, str]:
+    """Our name for each tool. One that is valid as it stands never loses its name to one that is not."""
+    plain = {name: f"{prefix}__{re.sub(r'[^A-Za-z0-9_-]', '_', name)}" for name in originals}
+    names: dict[str, str] = {}
+    for original in sorted(plain, key=lambda name: (plain[name] != f"{prefix}__{name}", name)):
+        name = plain[original]
+        if len(name) > MAX_NAME_LENGTH or name in names.values():
+            name = f"{name[: MAX_NAME_LENGTH - _HASH_LENGTH - 1]}_{_hash(original)}"
+        names[original] = name
+    return names
+
+
+def _hash(name: str) -> str:
+    return hashlib.sha256(name.encode(errors="replace")).hexdigest()[:_HASH_LENGTH]
