@@ -23,6 +23,7 @@ PATTERNS = (
     r"\bdelegat(?:e|ed|ing)\b|\bcoding agents?\b|\bharnesses\b",
     r"\b(?:cancel|resume|stop|tell|status of|how(?:'s| is)) (?:the|that) (?:\w+ )?(?:job|agent)\b"
     r"(?! (?:search|hunt|market|offer))",
+    r"\b(?:is|has) (?:the|that) (?:job|agent) (?:finished|done|still running)\b",
 )
 # "Ask Claude to do that" needs the model to say what "that" is.
 _REFERS_BACK = re.compile(

@@ -46,6 +46,8 @@ def test_other_words_go_to_the_model(bench, words):
         ("Have Claude look at the build", True),
         ("Hand this over to Gemini", True),
         ("Could a coding agent do that?", True),
+        ("Has that job finished yet?", True),
+        ("Get the job done by Friday", False),
         ("Get pi to 10 digits", False),
         ("Who was Claude Monet?", False),
         ("How is the job search going?", False),
