@@ -1,5 +1,6 @@
 """The main window, with its tray icon and pill."""
 
+import builtins
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
@@ -38,9 +39,10 @@ NARROWEST_CONVERSATION = 400
 
 def create_application(desktop_id: str, theme_choice: str) -> QApplication:
     """Call it before making any widget. `desktop_id` is the name of the menu entry."""
-    QApplication.setAttribute(
-        Qt.ApplicationAttribute.AA_ShareOpenGLContexts
-    )  # lets the web engine load later
+    # PySide inspects every module imported after it, for a feature that we do not use. That slows each
+    # import, and can break pydantic's halfway, which costs the first turn its model.
+    builtins.__import__ = getattr(builtins, "__orig_import__", builtins.__import__)
+    QApplication.setAttribute(Qt.ApplicationAttribute.AA_ShareOpenGLContexts)  # for the web engine
     app = QApplication(["voicebox"])
     app.setApplicationName("Voicebox")
     app.setDesktopFileName(desktop_id)

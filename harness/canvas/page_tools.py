@@ -36,6 +36,7 @@ _PATTERNS = (
     r"\b(?:i(?:'ve| have| just)? (?:selected|highlighted|typed in|filled (?:in|out)|entered|ticked))\b",
     r"\b(?:the|my) (?:selection|(?:selected|highlighted) (?:text|rows?|part|code|lines?|words?))\b",
     r"\b(?:what(?:'s| is)|see|look at|read)\b.{0,20}\b(?:the|my) (?:canvas|form)\b",
+    r"\bdid i (?:just )?(?:type|enter|select|highlight|tick)\b",
     r"\bmini[- ]?app\b",
     r"\b(?:make|build|create|show|write)\b.{0,30}\b(?:interactive|playable|game|chess ?board)\b",
     r"\blet'?s play\b",
