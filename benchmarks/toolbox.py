@@ -21,10 +21,10 @@ from voicebox_desktop.app.assembly import Assembly
 from voicebox_desktop.app.hub import Hub
 from voicebox_desktop.app.paths import Paths
 from voicebox_desktop.app.settings import Settings
+from voicebox_desktop.harness.mcp.entry import name_pattern
 from voicebox_desktop.harness.registry import Domain
 from voicebox_desktop.harness.session import Session
 from voicebox_desktop.harness.tool import Tool, parameters
-from voicebox_desktop.harness.tools.domains import naming
 from voicebox_desktop.models.chat.openai_format import encode_tool
 from voicebox_desktop.models.messages import ToolSpec
 
@@ -67,7 +67,8 @@ async def crowded_session(folder: Path) -> AsyncIterator[Session]:
         session = assembly.open(assembly.project(folder)).session
         session.open()
         for server in SERVERS:
-            session.registry.add_domain(Domain(server, patterns=(naming(server),)))
+            pattern = name_pattern(server, ambiguous=False)
+            session.registry.add_domain(Domain(server, "MCP server", (pattern,)))
         for tool in itertools.islice(stand_ins(), TOOLS - len(every_tool(session))):
             session.registry.add_tool(tool)
         yield session

@@ -4,8 +4,6 @@ A miss costs one call of `enable_toolbox`, and a false match costs tokens at onc
 `benchmarks/toolbox.py` scores them.
 """
 
-import re
-
 from ..registry import Domain
 from ..session import Session
 
@@ -134,12 +132,6 @@ MEMORY = Domain(
         r"\bwhat do you know about me\b",
     ),
 )
-
-
-def naming(service: str) -> str:
-    """A pattern for words that name a service, unless they are about a local file."""
-    name = r"[\W_]?".join(re.findall(r"[^\W_]+", service)) or re.escape(service)
-    return rf"{NOT_LOCAL}\b{name}\b"
 
 
 def register(session: Session) -> None:
