@@ -41,9 +41,10 @@ _GUIDELINES = (
     "http: url with a fixed host, method, headers, body, budget. "
     "canvas: kind, title, content. command: argv, with no shell. "
     "tool: tool (of the page or an MCP server), arguments.",
-    "create_tool python bounds: code, in which the arguments are variables and the last expression is the "
-    'result, and uses: [{"name":"walks","primitive":"records","bounds":{"collection":"walks","action":'
-    '"query"}}], which the code calls as walks(), filling any {x} by walks(x=1). It can import json, re, '
+    'To calculate, give create_tool the primitive python, with bounds such as {"code":"price * 1.2"}. The '
+    "arguments are variables and the last expression is the result. For anything else it needs "
+    '"uses":[{"name":"walks","primitive":"records","bounds":{"collection":"walks","action":"query"}}], '
+    "which the code calls as walks(), filling any {x} by walks(x=1). It can import json, re, "
     "math, datetime, csv and statistics, and has no files or network of its own.",
 )
 _POWERS: Mapping[Kind, str] = {

@@ -14,14 +14,14 @@ from .records import tools as records
 from .shelf import Shelf
 
 _MAKE = r"(?:make|create|build|write|add|give|set up)(?: (?:me|yourself))? (?:an?|another|some|your own)"
-_MINE = r"(?:my|our|how|what|the \w+ I)\b"
+_MINE = r"(?:my|our|how|what|who|which|the \w+ I)\b"
 _PATTERNS = (
     rf"\b(?:start|begin) (?:tracking|logging|keeping (?:track|a log|a record) of) {_MINE}",
     rf"\b(?:keep track of|(?:help me|want to|like to) (?:track|log)) {_MINE}",
     rf"\b{_MAKE}(?: [\w-]+){{0,2}} (?:tools?|tracker)\b(?! (?:bar|tip|chain|kit))",
     rf"\b{_MAKE}(?: new)? (?:collection|record type|voice command)\b",
     r"\b(?:keep|revise|change|fix|mend|update) (?:that|this|th[eo]se|the|my|your)(?: [\w-]+){0,3} tools?\b",
-    r"\bteach yourself\b",
+    r"\b(?:teach yourself|give yourself a way)\b",
 )
 
 _shelves: dict[Session, Shelf] = {}

@@ -19,7 +19,7 @@ from .query import Condition, parse_where
 from .store import Collection, Collections
 
 _WHERE = {"type": "object", "description": 'Like {"id":3} or {"km":{">=":5},"note":{"contains":"x"}}'}
-_PATTERN = r"\b(?:my|the|a|which|what) collections?\b(?! of)|\b(?:my|which|what) records\b"
+_PATTERN = r"\b(?:my|the|which|what) collections?\b(?! of)|\b(?:my|which|what) records\b"
 
 
 def register(session: Session) -> None:
