@@ -1,6 +1,7 @@
 """The parts that every front shares: settings, history, the chat model, and sessions with all their tools."""
 
 import asyncio
+import re
 from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
@@ -78,9 +79,11 @@ class Assembly:
             if last and last.folder != folder.resolve():
                 self.hub.notice("project", f"The folder of {last.name} is gone: {last.folder}")
             make_folder(folder)
-        if not folder.expanduser().is_dir():
+        if not folder.is_dir():
             raise Failure(f"{folder} is not a folder.")
-        if any(folder.expanduser().resolve().is_relative_to(private) for private in self.paths.private):
+        if re.search("[\ud800-\udfff]", str(folder.resolve())):
+            raise Failure(f"The name of {str(folder)!a} is not valid Unicode. Rename the folder.")
+        if any(folder.resolve().is_relative_to(private) for private in self.paths.private):
             raise Failure(f"{folder} holds Voicebox's own data, so it cannot be a workspace.")
         return self.projects.at(folder)
 

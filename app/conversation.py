@@ -38,6 +38,7 @@ class Conversation:
         self._set_hands_free = set_hands_free
         self._turns = Tasks(hub)
         self._controls = Tasks(hub)
+        self._in_order = asyncio.Lock()
         self._asked_at = -math.inf
         self._passing_ids = itertools.count(-1, -1)  # For lines that are shown but not stored.
         projects.before_moving = self.abort
@@ -89,10 +90,21 @@ class Conversation:
             self._asked_at = asyncio.get_running_loop().time()
 
     def _respond(self, words: Words) -> None:
-        self._turns.start(self._projects.session.respond(words))
+        if self._controls or self._turns.ending or self._projects.moving.locked():
+            self._controls.start(self._respond_afterwards(words))
+        else:
+            self._turns.start(self._projects.session.respond(words))
+
+    async def _respond_afterwards(self, words: Words) -> None:
+        """They must not steer a dying turn, nor land in a conversation that is being left."""
+        async with self._in_order, self._projects.moving:
+            if self._turns.ending:
+                await self._turns.wait()
+            self._turns.start(self._projects.session.respond(words))
 
     def _answer_in_words(self, question: Question, words: Words, heard: Heard | None) -> None:
-        answer = read_answer(words.text) if question.requests else Answer("once", words.text)
+        requests = question.requests
+        answer = read_answer(words.text, requests[0].action) if requests else Answer("once", words.text)
         approves = answer is not None and answer.verdict != "no"
         if answer and not (approves and self._too_early(heard)):
             self.answer(question.id, answer)
@@ -130,7 +142,8 @@ class Conversation:
 
     async def _obey(self, words: Words, control: Match[Control]) -> None:
         try:
-            reply = await self._carry_out(control, words)
+            async with self._in_order:
+                reply = await self._carry_out(control, words)
         except Failure as failure:
             reply = str(failure)
         if control.target in ("stop", "hush"):

@@ -46,6 +46,11 @@ class Tasks:
     def __bool__(self) -> bool:
         return bool(self._running)
 
+    @property
+    def ending(self) -> bool:
+        """Some have been cancelled and are still cleaning up."""
+        return any(task.cancelling() for task in self._running)
+
     def start(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
         task = asyncio.create_task(work)
         self._running.add(task)

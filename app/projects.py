@@ -18,13 +18,15 @@ MAX_PROJECT_NAME = 60
 
 
 class Projects:
-    def __init__(self, assembly: Assembly, project: Project) -> None:
+    def __init__(self, assembly: Assembly, project: Project, *, visiting: bool = False) -> None:
+        """A project that is only being visited does not become the one that the next launch opens."""
+        self._visited = project if visiting else None
         self._assembly = assembly
         self._history = History(assembly.db)
         self.current = assembly.open(project)
         self._working: list[Opened] = []
         """Projects that were left while their jobs ran."""
-        self._moving = asyncio.Lock()
+        self.moving = asyncio.Lock()
         self.before_moving: Callable[[], Awaitable[object]] | None = None
 
     @property
@@ -58,6 +60,7 @@ class Projects:
 
     async def open_folder(self, folder: Path) -> None:
         project = self._assembly.project(folder)
+        self._visited = None
         async with self._move():
             if project != self.session.project:
                 await self._enter(project)
@@ -90,7 +93,7 @@ class Projects:
 
     @asynccontextmanager
     async def _move(self) -> AsyncIterator[None]:
-        async with self._moving:
+        async with self.moving:
             if self.before_moving:
                 await self.before_moving()
             yield
@@ -108,7 +111,8 @@ class Projects:
         session, store = self.session, self._assembly.projects
         self._assembly.hub.emit(ProjectsChanged(session.project, tuple(store.all())))
         session.open(conversation)
-        store.note_opened(session.project, session.conversation)
+        if session.project != self._visited:
+            store.note_opened(session.project, session.conversation)
 
 
 def _plain(name: str) -> str:

@@ -51,8 +51,8 @@ async def run_loop(
 
     `next_request` gets the user's new words, if any, and the share of the model's window to use.
     """
-    share = 1.0
-    for step in range(steps):
+    share, said = 1.0, False
+    for _ in range(steps):
         await steering.pending()
         request = await next_request(steering.take(), share)
         reply = _Reply(log, emit, steering.arrived)
@@ -66,10 +66,11 @@ async def run_loop(
             return "error"
         finally:
             rows = reply.store()
+        said = said or bool(reply.message.text.strip())
         if rows:
             await dispatcher.run(reply.message.calls, MODEL, log, rows, steering.pending)
         elif not steering.arrived.is_set():
-            if step == 0 and not reply.message.text.strip():
+            if not said:
                 emit(Notice("empty_reply", "The model gave an empty reply."))
             return "done"
     emit(Failed("step_limit", f"I stopped after {steps} steps. Say continue if you want me to go on."))

@@ -16,6 +16,7 @@ from .events import (
     ConversationOpened,
     Event,
     Failed,
+    Notice,
     Outcome,
     Project,
     ReplyEnded,
@@ -31,6 +32,7 @@ from .registry import Registry
 from .store.database import Database, StoreError
 from .store.history import History
 from .store.log import Log, close_abandoned_calls
+from .text import tokens
 from .tool import USER, Caller, Result
 from .toolbox import Toolbox
 from .undo import Changes
@@ -146,6 +148,8 @@ class Session:
                 self._hear(words)
                 self._steering.add(words.text)
             return None
+        if not History(self.db).exists(self.conversation):  # Another process has deleted it.
+            self.open()
         steering = self._steering = Steering(self.host.hold)
         outcome: Outcome = "error"
         self.emit(TurnStarted())
@@ -213,7 +217,10 @@ class Session:
             await self.options.measure()
         if words:
             await self.toolbox.prepare_for(words)
-        return build_request(self.log, *self._preamble(), int(self.model.window * share))
+        request = build_request(self.log, *self._preamble(), int(self.model.window * share))
+        if tokens(words) > sum(tokens(message.text) + 1 for message in request.messages):
+            self.emit(Notice("too_long", "That is too long for this model, so its middle was left out."))
+        return request
 
     def _preamble(self) -> tuple[str, tuple[ToolSpec, ...]]:
         tools = self.toolbox.offered()

@@ -1,9 +1,13 @@
 """Changes that can be taken back, newest first, also after a restart."""
 
+import asyncio
 import json
 import time
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from contextlib import asynccontextmanager, nullcontext
 from typing import Any
+
+from filelock import AsyncFileLock
 
 from .events import Emit, Project, Undone
 from .store.database import Database, to_json
@@ -20,7 +24,18 @@ class Changes:
         self._db = db
         self._project = project.id
         self._emit = emit
+        self._changing = asyncio.Lock()
+        self._refused: set[int] = set()
         self.reverters: dict[str, Reverter] = {"several": self._revert_several}
+
+    @asynccontextmanager
+    async def exclusively(self) -> AsyncIterator[None]:
+        """Keeps other tasks, and other Voicebox processes, from changing files meanwhile."""
+        others = (
+            AsyncFileLock(f"{self._db.path}.files.lock", run_in_executor=False) if self._db.path else None
+        )
+        async with self._changing, others or nullcontext():
+            yield
 
     def record(self, kind: str, data: Mapping[str, Any], before: bytes | None = None) -> int:
         with self._db.transaction():
@@ -44,15 +59,19 @@ class Changes:
         self._db.write("DELETE FROM changes WHERE id = ?", change)
 
     async def undo(self, change: int | None = None) -> str:
+        """With none named, the newest change that has not already been found impossible to undo."""
         row = self._db.row(
-            "SELECT * FROM changes WHERE project = ?1 AND NOT undone AND (?2 IS NULL OR id = ?2) "
-            "ORDER BY id DESC LIMIT 1",
-            self._project,
-            change,
+            "SELECT * FROM changes WHERE project = ?1 AND NOT undone AND iif(?2 IS NULL, "
+            "id NOT IN (SELECT value FROM json_each(?3)), id = ?2) ORDER BY id DESC LIMIT 1",
+            *(self._project, change, to_json(list(self._refused))),
         )
         if row is None:
             raise ToolError("There is nothing to undo.")
-        said = await self.reverters[row["kind"]](json.loads(row["data"]), row["before"])
+        try:
+            said = await self.reverters[row["kind"]](json.loads(row["data"]), row["before"])
+        except ToolError:
+            self._refused.add(row["id"])
+            raise
         self._db.write("UPDATE changes SET undone = 1 WHERE id = ?", row["id"])
         self._emit(Undone(row["id"]))
         return said

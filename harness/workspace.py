@@ -4,11 +4,14 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
+from itertools import islice
 from pathlib import Path
 
 from .tool import Need, ToolError
 
 MAX_WALKED_FILES = 20_000
+_FOUND_AMONG = 1000
+_NAME_WORDS = 6
 
 # Matched against every part of a path, in lower case.
 _CREDENTIALS = (
@@ -108,8 +111,11 @@ class Workspace:
             except (ToolError, OSError):
                 return None
         bare = re.sub(r"^(?:the|my) (?:file )?|^file | file$", "", spoken, flags=re.IGNORECASE)
-        wanted = {_sound(written), _sound(written_name(bare))} - {""}
-        files = list(self.walk())
+        wanted = {_sound(written), *(_sound(written_name(b)) for b in (bare, bare.removesuffix(" list")))} - {
+            ""
+        }
+        # This runs while the person waits, for every way of reading their sentence.
+        files = list(islice(self.walk(), _FOUND_AMONG)) if bare.count(" ") < _NAME_WORDS else []
         for key in (self.name, lambda path: path.name, lambda path: path.stem):
             if found := [path for path in files if _sound(key(path)) in wanted]:
                 top = [path for path in found if path.parent == self.root] or found
@@ -121,7 +127,8 @@ class Workspace:
         folded = str(path).casefold()
         for private in self._private:
             own = str(private).casefold()
-            if folded == own or folded.startswith((own + os.sep, own + "-", own + ".")):
+            beside = (own + "-", own + ".") if private.suffix else ()
+            if folded == own or folded.startswith((own + os.sep, *beside)):
                 return not self.root.is_relative_to(private)
         return False
 

@@ -6,6 +6,7 @@ import os
 import sys
 import threading
 from collections.abc import Sequence
+from contextlib import suppress
 
 from ..errors import Failure
 
@@ -65,8 +66,13 @@ def _run(args: argparse.Namespace) -> int:
         sys.stdout.flush()
         return status
     except BrokenPipeError:  # `voicebox history | head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _abandon_output()
         return 0
+    except OSError as error:
+        _abandon_output()
+        reason = f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}."
+    except OverflowError:
+        reason = "That number is too large."
     except KeyboardInterrupt:
         reason = "Interrupted."
     except Exception as error:
@@ -75,6 +81,13 @@ def _run(args: argparse.Namespace) -> int:
         reason = str(error)
     print(f"voicebox: {' '.join(reason.split())}", file=sys.stderr)
     return 1
+
+
+def _abandon_output() -> None:
+    """Else Python tries to flush it once more at exit, and complains."""
+    with suppress(OSError):
+        sys.stdout.flush()
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _speaks_for_itself(error: Exception) -> bool:

@@ -12,6 +12,8 @@ from ...harness.agents.events import JobChanged
 from ...harness.events import Failed, Notice, ReplyDelta, ReplyEnded, TurnEnded, Working
 from ...harness.session import Words
 from ...harness.store.database import StoreError
+from ...harness.textfile import decode
+from ...harness.tool import ToolError
 from ..assembly import headless
 from ..conversation import Conversation
 from ..errors import Failure
@@ -37,7 +39,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    text = sys.stdin.read() if args.text == ["-"] else " ".join(args.text)
+    text = _standard_input() if args.text == ["-"] else " ".join(args.text)
     if not text.strip() and not args.audio:
         args.usage_error("give a TEXT or --audio FILE")
     report = _Report(as_json=args.json)
@@ -58,11 +60,18 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
+def _standard_input() -> str:
+    try:
+        return decode(sys.stdin.buffer.read(), "Standard input").text
+    except ToolError as error:
+        raise Failure(str(error)) from error
+
+
 async def _ask(
     args: argparse.Namespace, text: str, sound: Sound, report: "_Report", progress: ProgressPrinter
 ) -> None:
     async with headless(args.allow, report.note, progress) as assembly, AsyncExitStack() as stack:
-        projects = Projects(assembly, assembly.project(args.workspace))
+        projects = Projects(assembly, assembly.project(args.workspace), visiting=True)
         if args.audio:
             async with sound.transcriber() as transcriber:
                 words = vocabulary(assembly.settings, projects.session)

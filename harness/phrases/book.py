@@ -75,6 +75,11 @@ class Phrasebook(Generic[T]):
         return None
 
 
+def is_name(words: str) -> bool:
+    """False for a slot that has swallowed the rest of a request: "Garden and add a plan to it"."""
+    return words.count(" ") <= 3 and not re.search(r"\.\w+\W* | (?:with|that|about|then) | and \w+ \w", words)
+
+
 class _Utterance:
     """Plain words to match on, each tied to its place in the original, which slots are cut from."""
 
@@ -89,7 +94,8 @@ class _Utterance:
         line = " ".join(self.words)
         opening = _OPENING.match(line)
         starts = dict.fromkeys([opening.end() if opening else 0, 0])
-        ends = dict.fromkeys([len(line), len(_CLOSING.sub("", line))])
+        # A last "please" is never part of a slot; "thank you" may be.
+        ends = dict.fromkeys([len(line.removesuffix(" please")), len(_CLOSING.sub("", line))])
         for start, end in ((start, end) for start in starts for end in ends if start < end):
             for result in recognize_all(line[start:end], _compiled(template)):
                 spans = {entity.name: entity.text_span or (0, 0) for entity in result.entities_list}

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from .book import Phrase, Phrasebook
+from .book import Phrase, Phrasebook, is_name
 
 Control = Literal[
     "stop", "hush", "cancel", "repeat", "new_conversation", "hands_free_on", "hands_free_off",
@@ -11,7 +11,7 @@ Control = Literal[
 
 _HANDS_FREE = "(hands free|handsfree) [mode]"
 _TEMPLATES: dict[Control, list[str]] = {
-    "stop": ["stop [it|that|now]", "stop stop", "abort"],
+    "stop": ["[wait|no|oh] stop [stop] [stop] [it|that|now]", "abort"],
     "hush": ["(be quiet|quiet|hush|shut up|stop talking)"],
     "cancel": ["cancel [that|it|this]", "(never mind|nevermind)"],
     "repeat": ["repeat [that|it]", "say (that|it) again", "what did you say"],
@@ -31,6 +31,13 @@ _TEMPLATES: dict[Control, list[str]] = {
     "open_dialog": ["open [the|my] {dialog}"],
 }
 
+_DIALOGS = ("harnesses", "tools", "settings", "history")
+
 CONTROLS: Phrasebook[Control] = Phrasebook()
 for _control, _templates in _TEMPLATES.items():
-    CONTROLS.add(_control, Phrase(_templates, {"dialog": ("harnesses", "tools", "settings", "history")}))
+    CONTROLS.add(
+        _control,
+        Phrase(
+            _templates, {"dialog": _DIALOGS}, lambda slots: slots if is_name(slots.get("name", "")) else None
+        ),
+    )

@@ -4,22 +4,28 @@ import asyncio
 import re
 from collections.abc import Callable, Mapping
 from functools import partial
+from pathlib import PurePath
 from typing import Any
 
-from ..phrases.book import Phrase
+from ..phrases.book import Phrase, is_name
 from ..session import Session
 from ..textfile import TextFile, read_text
 from ..tool import Call, Result, Tool, ToolError, parameters
 from ..workspace import written_name
-from .editing import replace_file
+from .editing import change_file, change_text
 from .files import appended, guard
 
 NOTES = "notes.md"
 READ_ALOUD_CHARACTERS = 4000
 
-# "with a three-day itinerary" describes what to write, which takes a model.
-_DESCRIBES = re.compile(r"(?:a|an|the|some)\s", re.IGNORECASE)
-_REFERS = re.compile(r"(?:that|this|it|these|those|them)\b", re.IGNORECASE)
+# "with a three-day itinerary" describes what to write, which takes a model. So do the others.
+_NOT_LITERAL = re.compile(
+    r"^(?:a|an|the|some|more|my|your|our)\s|^(?:that|this|it|these|those|them)\b"
+    r"|\b(?:and then|code that|(?:paragraph|sentence|section|line)s? (?:about|on|that))\b",
+    re.IGNORECASE,
+)
+# "Add error handling to main.py" is no line to append.
+_PROSE_SUFFIXES = ("", ".txt", ".md", ".markdown", ".org", ".rst", ".log", ".list", ".todo")
 _MISHEARD_TXT = re.compile(r"\.(?:[td]+e?x\.?t+|tex|tx|texts?)$")
 _LIST_MARKER = re.compile(r"\s*[-*+] (?:\[[ xX]\] )?")
 
@@ -44,9 +50,9 @@ def register(session: Session) -> None:
     create = "(create|make) [me] [a] [new] [text] file (called|call|cold|named) {path}"
     for tool_name, templates, arguments in (
         ("create_file", [create + " (with|containing|saying) {content}", create], _new_file),
-        ("append_line", ["(take|make) a note [that] {content}", "note that {content}"], _note),
-        ("append_line", ["(add|append) {content} to {path}"], existing),
-        ("read_aloud", ["read [me|out] {path} [aloud|to me]"], existing),
+        ("append_line", ["(take|make) a note that {content}", "(take|make) a note {content}"], _note),
+        ("append_line", ["(add|append) {content} to {path}"], partial(_addition, session)),
+        ("read_aloud", ["read [me|out] {path} [aloud|out loud|to me]"], existing),
         ("delete_file", ["(delete|remove) {path}"], existing),
         (
             "list_files",
@@ -62,31 +68,26 @@ def existing_file(session: Session) -> Callable[[Slots], Mapping[str, Any] | Non
     """For a phrase whose `path` slot has to name a file that is there."""
 
     def arguments(slots: Slots) -> Mapping[str, Any] | None:
-        path = session.workspace.find(slots["path"]) if _is_literal(slots.get("content", "")) else None
+        path = session.workspace.find(slots["path"])
         return {**slots, "path": session.workspace.name(path)} if path else None
 
     return arguments
 
 
-def _is_literal(content: str) -> bool:
-    return not (_DESCRIBES.match(content) or _REFERS.match(content))
+def _addition(session: Session, slots: Slots) -> Mapping[str, Any] | None:
+    found = None if _NOT_LITERAL.search(slots["content"]) else existing_file(session)(slots)
+    return found if found and PurePath(found["path"]).suffix.lower() in _PROSE_SUFFIXES else None
 
 
 def _new_file(slots: Slots) -> Mapping[str, Any] | None:
     name, content = written_name(slots["path"]), slots.get("content", "")
-    has_suffix = re.search(r"\.\w+$", name)
-    # More words than a name has, or words after its suffix, make it a request and not a name.
-    if (
-        not _is_literal(content)
-        or re.search(r"\.\w+\W* | (?:with|and|that|about|for|in) ", name)
-        or name.count(" ") > 3
-    ):
+    if _NOT_LITERAL.search(content) or not is_name(name):
         return None
-    return {"path": name if has_suffix else f"{name}.txt", "content": content}
+    return {"path": name if re.search(r"\.\w+$", name) else f"{name}.txt", "content": content}
 
 
 def _note(slots: Slots) -> Mapping[str, Any] | None:
-    if re.match(r"(?:of|about|on)\s", slots["content"], re.IGNORECASE):
+    if re.match(r"(?:of|about|on|in \S+\.\w+)\s", slots["content"], re.IGNORECASE):
         return None
     return {"path": NOTES, "content": slots["content"]}
 
@@ -97,21 +98,26 @@ async def _create(session: Session, call: Call) -> Result:
         name = _MISHEARD_TXT.sub(".txt", name.lower())
     path = session.workspace.resolve(name)
     name = session.workspace.name(path)
-    if path.exists():
-        raise ToolError(f"{name} already exists, so I left it alone. You can add to it.")
-    change = await replace_file(session, path, f"{content}\n".encode() if content else b"")
+
+    def create(before: bytes | None) -> bytes:
+        if before is not None:
+            raise ToolError(f"{name} already exists, so I left it alone. You can add to it.")
+        return f"{content}\n".encode(errors="replace") if content else b""
+
+    change = await change_file(session, path, create)
     return Result(f"I created {name}.", label=f"Wrote {name}", change=change)
 
 
 async def _append(session: Session, call: Call) -> Result:
     path = session.workspace.resolve(call.arguments["path"])
     name = session.workspace.name(path)
-    file = await asyncio.to_thread(read_text, path) if path.exists() else TextFile()
-    marker = _LIST_MARKER.match(file.text.rstrip().rpartition("\n")[2])
-    bullet = re.sub("[xX]", " ", marker[0]) if marker else "- " * (name == NOTES)
-    change = await replace_file(
-        session, path, file.encode(appended(file, bullet + call.arguments["content"]))
-    )
+
+    def add(file: TextFile) -> str:
+        marker = _LIST_MARKER.match(file.text.rstrip().rpartition("\n")[2])
+        bullet = re.sub("[xX]", " ", marker[0]) if marker else "- " * (name == NOTES)
+        return appended(file, bullet + call.arguments["content"])
+
+    change = await change_text(session, path, add)
     return Result("Noted." if name == NOTES else f"Added to {name}.", label=f"Added to {name}", change=change)
 
 

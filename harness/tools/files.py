@@ -2,17 +2,19 @@
 
 import asyncio
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
+from ...models.messages import ToolCall
 from ..events import Event, TurnEnded
 from ..session import Session
 from ..text import count, spoken_list
-from ..textfile import TextFile, decode, read_bytes
+from ..textfile import TextFile, read_text
 from ..tool import Call, Need, Result, Tool, ToolError, parameters
-from .editing import contents, fingerprint, replace_file, revert_file
+from .editing import change_file, change_text, fingerprint, revert_file
 
-PAGE_CHARACTERS = 30_000
+PAGE_BYTES = 30_000
 MAX_LISTED = 300
 _SPOKEN_NAMES = 8
 
@@ -73,30 +75,43 @@ def guard(session: Session, verb: str) -> Callable[[Call], list[Need]]:
     return lambda call: session.workspace.needs(call.arguments.get("path", "."), verb)
 
 
+@dataclass
+class _Known:
+    """A file as a conversation's model knows it."""
+
+    fingerprint: str | None
+    unread_pages: set[int] = field(default_factory=set)
+    batch: tuple[ToolCall, ...] = ()
+    """The reply that read it, whose other calls were made before the model saw the text."""
+    only_written: bool = False
+
+
 class _Files:
     def __init__(self, session: Session) -> None:
         self._session = session
         self._workspace = session.workspace
-        self._seen: dict[tuple[int, Path], str | None] = {}
-        """Each file as a conversation's model last read it."""
-        self._unread: set[tuple[int, Path]] = set()
-        session.listeners.append(self._forget_unread)
-
-    def _forget_unread(self, event: Event) -> None:
-        # Having written a file is knowing it for that turn only: asked to add, small models replace.
-        while isinstance(event, TurnEnded) and self._unread:
-            self._seen.pop(self._unread.pop(), None)
+        self._known: dict[tuple[int, Path], _Known] = {}
+        session.listeners.append(self._forget_written)
 
     async def read(self, call: Call) -> Result:
         path, name = self._target(call)
-        data = await asyncio.to_thread(read_bytes, path)
-        text = (await asyncio.to_thread(decode, data, name)).text
+        file = await asyncio.to_thread(read_text, path)
         # A page has to survive the context's own trimming of results.
-        pages = _pages(text, min(PAGE_CHARACTERS, self._session.model.window * 3 // 4))
+        pages = await asyncio.to_thread(
+            _pages, file.text, min(PAGE_BYTES, self._session.model.window * 3 // 4)
+        )
         page = int(call.arguments.get("page", 1))
         if page > len(pages):
             raise ToolError(f"{name} has only {count(len(pages), 'page')}.")
-        self._seen[call.conversation, path] = fingerprint(data)
+        known = self._known.get((call.conversation, path))
+        if known is None or known.fingerprint != _fingerprint(file.raw):
+            known = self._known[call.conversation, path] = _Known(
+                _fingerprint(file.raw), set(range(len(pages)))
+            )
+        if page - 1 in known.unread_pages:
+            known.unread_pages.remove(page - 1)
+            known.batch = call.batch
+        known.only_written = False
         output = pages[page - 1] or f"({name} is empty.)"
         if len(pages) > 1:
             more = f" Use page={page + 1} for more." if page < len(pages) else ""
@@ -105,29 +120,33 @@ class _Files:
 
     async def write(self, call: Call) -> Result:
         path, name = self._target(call)
-        before = await asyncio.to_thread(contents, path)
-        file = TextFile()
-        if before:
-            seen = self._seen.get((call.conversation, path))
-            if seen != fingerprint(before):
-                why = "has changed since you read it" if seen else "already exists and you have not read it"
+        written = _Known(None, only_written=True)
+
+        def replace(file: TextFile) -> str:
+            if file.raw and (why := _ignorance(self._known.get((call.conversation, path)), file, call)):
                 raise ToolError(f"{name} {why}. Read it first, or add to it with edit_file.")
-            file = decode(before, name)
-        data = file.encode(file.with_line_ends(call.arguments["content"]))
-        change = await replace_file(self._session, path, data)
-        self._seen[call.conversation, path] = fingerprint(data)
-        self._unread.add((call.conversation, path))
+            raw = file.with_line_ends(call.arguments["content"])
+            written.fingerprint = _fingerprint(raw)
+            return raw
+
+        change = await change_text(self._session, path, replace)
+        self._known[call.conversation, path] = written
         return Result(f"Wrote {name}.", label=f"Wrote {name}", change=change)
 
     async def edit(self, call: Call) -> Result:
         path, name = self._target(call)
-        before = await asyncio.to_thread(read_bytes, path)
-        file = decode(before, name)
         old, new = call.arguments["old"], call.arguments["new"]
-        data = file.encode(_replaced(file, old, new, name) if old else appended(file, new))
-        change = await replace_file(self._session, path, data)
-        if self._seen.get((call.conversation, path)) == fingerprint(before):
-            self._seen[call.conversation, path] = fingerprint(data)
+        if not path.exists():
+            raise ToolError(f"There is no file called {name}.")
+
+        def edit(file: TextFile) -> str:
+            raw = _replaced(file, old, new, name) if old else appended(file, new)
+            known = self._known.get((call.conversation, path))
+            if known and known.fingerprint == _fingerprint(file.raw):
+                known.fingerprint = _fingerprint(raw)
+            return raw
+
+        change = await change_text(self._session, path, edit)
         return Result(f"Edited {name}.", label=f"Edited {name}", change=change)
 
     def list_folder(self, call: Call) -> Result:
@@ -157,12 +176,30 @@ class _Files:
 
     async def delete(self, call: Call) -> Result:
         path, name = self._target(call)
-        change = await replace_file(self._session, path, None)
+        change = await change_file(self._session, path, lambda _: None)
         return Result(f"Deleted {name}.", label=f"Deleted {name}", change=change)
+
+    def _forget_written(self, event: Event) -> None:
+        # Having written a file is knowing it for that turn only: asked to add, small models replace.
+        if isinstance(event, TurnEnded):
+            self._known = {key: known for key, known in self._known.items() if not known.only_written}
 
     def _target(self, call: Call) -> tuple[Path, str]:
         path = self._workspace.resolve(call.arguments.get("path", "."))
         return path, self._workspace.name(path)
+
+
+def _fingerprint(raw: str) -> str | None:
+    return fingerprint(raw.encode(errors="replace"))
+
+
+def _ignorance(known: _Known | None, file: TextFile, call: Call) -> str | None:
+    """Why the model cannot know what it would be replacing."""
+    if known is None or (call.batch and known.batch == call.batch):
+        return "already exists and you have not read it"
+    if known.fingerprint != _fingerprint(file.raw):
+        return "has changed since you read it"
+    return "has pages that you have not read" if known.unread_pages else None
 
 
 def appended(file: TextFile, addition: str) -> str:
@@ -183,9 +220,12 @@ def _replaced(file: TextFile, old: str, new: str, name: str) -> str:
 
 
 def _pages(text: str, size: int) -> list[str]:
+    """Of at most `size` bytes each, ending at a line where one is near."""
     pages, start = [], 0
-    while len(text) - start > size:
-        end = text.rfind("\n", start + size // 2, start + size) + 1 or start + size
-        pages.append(text[start:end])
-        start = end
-    return [*pages, text[start:]]
+    while start < len(text) or not pages:
+        page = text[start : start + size].encode()[:size].decode(errors="ignore")
+        if start + len(page) < len(text):
+            page = page[: page.rfind("\n", len(page) // 2) + 1] or page or text[start]
+        pages.append(page)
+        start += len(page)
+    return pages

@@ -29,6 +29,7 @@ class Draft:
             value = json.loads(self.arguments, strict=False)
             if isinstance(value, str):  # some servers encode twice
                 value = json.loads(value, strict=False)
+            json.dumps(value, allow_nan=False)  # Python reads NaN, which is not JSON
         except (ValueError, RecursionError):
             return None
         return value if isinstance(value, dict) else None

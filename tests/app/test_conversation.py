@@ -16,6 +16,7 @@ from voicebox_desktop.app.settings import Settings
 from voicebox_desktop.app.speech_models import SpeechModels
 from voicebox_desktop.audio.events import Heard, State
 from voicebox_desktop.audio.threads import now
+from voicebox_desktop.harness import Tool
 from voicebox_desktop.harness.context import CUT_NOTE
 from voicebox_desktop.harness.events import Announcement, CallEnded, Failed, ReplyCut, ReplyEnded, TurnEnded
 from voicebox_desktop.harness.session import Words
@@ -252,3 +253,23 @@ async def test_an_attached_file_is_copied_beside_its_namesake(desk, tmp_path):
         assert (d.app.session.workspace.root / "a.txt").read_text() == "old"
         with pytest.raises(Failure, match="not a file"):
             await d.app.attach([tmp_path])
+
+
+@pytest.mark.parametrize(("control", "messages"), [("Stop", 4), ("New conversation", 1)])
+@virtual
+async def test_words_that_come_while_a_turn_is_dying_get_a_turn_of_their_own(desk, control, messages):
+    async def slow_to_stop(call):
+        try:
+            await asyncio.Event().wait()
+        finally:
+            await asyncio.sleep(2)
+
+    async with desk() as d:
+        d.app.session.registry.add_tool(Tool("stubborn", "", {"type": "object"}, slow_to_stop))
+        d.model.reply(("stubborn", {})).reply("Paris.")
+        for words in ("Go", control, "The capital of France?"):
+            await d.app.send(words)
+            await asyncio.sleep(0.5)
+        await d.rest()
+        assert d.seen(ReplyEnded)[-1].text == "Paris."
+        assert len(d.model.requests[-1].messages) == messages

@@ -190,3 +190,17 @@ async def test_silence_is_no_answer():
 )
 def test_only_a_plain_yes_approves(words, answer):
     assert read_answer(words) == answer
+
+
+@pytest.mark.parametrize(
+    ("words", "action", "verdict"),
+    [
+        ("Yes, delete it.", "delete a.txt", "once"),
+        ("Okay, go ahead and do it", "delete a.txt", "once"),
+        ("Okay, keep it.", "delete a.txt", "no"),
+        ("Keep it.", "keep log_run", "once"),
+        ("Yes, delete it.", "keep log_run", None),
+    ],
+)
+def test_repeating_a_verb_agrees_only_when_it_is_the_questions(words, action, verdict):
+    assert read_answer(words, action) == (verdict and Answer(verdict))

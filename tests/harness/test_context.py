@@ -78,3 +78,11 @@ async def test_agents_md_joins_only_once_trusted_and_within_a_quarter_of_the_win
         assert "Use metric units." in trusted
         assert tokens(trusted) - tokens(untrusted) < 1040
         assert [notice.code for notice in bench.seen(Notice)] == ["instructions"]
+
+
+async def test_words_that_do_not_fit_are_cut_with_a_notice(tmp_path):
+    async with Bench(tmp_path, model=ScriptedModel(window=4096)) as bench:
+        await bench.say("word " * 1000)
+        assert not bench.seen(Notice)
+        await bench.say("word " * 9000)
+        assert [notice.code for notice in bench.seen(Notice)] == ["too_long"]

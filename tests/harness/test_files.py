@@ -1,3 +1,4 @@
+import asyncio
 import os
 
 import pytest
@@ -162,3 +163,30 @@ async def test_undo_never_discards_what_the_person_wrote_since(bench):
     (bench.workspace / "a.txt").write_text("mine")
     assert "changed since" in await bench.say("undo that")
     assert (bench.workspace / "a.txt").read_text() == "mine"
+
+
+async def test_undo_gets_past_a_change_that_it_had_to_refuse(bench):
+    for name in ("a.txt", "b.txt"):
+        await bench.call("write_file", path=name, content="one")
+    (bench.workspace / "b.txt").write_text("mine")
+    await bench.say("undo")
+    assert "removed a.txt" in await bench.say("undo")
+
+
+async def test_changes_made_at_once_are_all_kept(tmp_path):
+    async with Bench(tmp_path) as one, Bench(tmp_path) as other:
+        await asyncio.gather(*((one, other)[n % 2].say(f"take a note item{n}") for n in range(10)))
+        assert len((one.workspace / "notes.md").read_text().splitlines()) == 10
+
+
+async def test_a_read_unlocks_a_write_only_once_the_model_has_seen_all_of_it(tmp_path):
+    def read(page):
+        return ("read_file", {"path": "long.txt", "page": page})
+
+    write = ("write_file", {"path": "long.txt", "content": "x"})
+    async with Bench(tmp_path, model=ScriptedModel(window=4096)) as bench:
+        (bench.workspace / "long.txt").write_text("Это длинная строка.\n" * 100)
+        bench.model.reply(read(1)).reply(write).reply(read(2), write).reply(write)
+        await bench.say("Go")
+        assert [result.status for result in bench.results] == ["ok", "error", "ok", "error", "ok"]
+        assert "left out" not in bench.model.requests[1].messages[-1].text

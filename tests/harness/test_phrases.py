@@ -11,6 +11,7 @@ async def bench(tmp_path):
     async with Bench(tmp_path) as bench:
         (bench.workspace / "notes.md").write_text("- tea\n")
         (bench.workspace / "Road_trip.txt").write_text("maps")
+        (bench.workspace / "main.py").write_text("pass")
         yield bench
 
 
@@ -20,7 +21,9 @@ async def bench(tmp_path):
         ("Create a file called shopping.txt with milk and eggs.", "shopping.txt", "milk and eggs\n"),
         ("Create a file called Shopping dot T X T, with milk, eggs.", "shopping.txt", "milk, eggs\n"),
         ("Create a file called shopping. Text with milk.", "shopping.txt", "milk\n"),
-        ("make a file named ideas", "ideas.txt", ""),
+        ("make a file named ideas please", "ideas.txt", ""),
+        ("Take a note that Bob deserves a thank you", "notes.md", "- tea\n- Bob deserves a thank you\n"),
+        ("Add snacks to my road trip list, please.", "Road_trip.txt", "maps\nsnacks\n"),
         (
             "Take a note: call Dr. Li at 3.50, it's urgent!",
             "notes.md",
@@ -43,6 +46,13 @@ async def test_everyday_commands_need_no_model(bench, words, file, content):
         "Create a file called a.txt and then delete it",
         "Add the best ideas to notes.md",
         "Add that to notes",
+        "Add error handling to main.py",
+        "Add two paragraphs about cats to notes.md",
+        "Create a file called summary.md with your last answer",
+        "Create a file called a.txt with milk and then show it to me",
+        "Make a note in shopping.txt that we need milk",
+        "Note that the file is in French, so translate it first",
+        "Take a note, please",
         "Add two to three",
         "Read notes.md and summarise it",
         "I was going to list files",

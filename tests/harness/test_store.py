@@ -125,3 +125,9 @@ async def test_a_full_disk_is_one_clear_failure_and_the_next_turn_works(tmp_path
         assert "disk is full" in failure.text
         bench.db.rows("PRAGMA max_page_count = 1000000")
         assert await bench.say("Hello") == "Done."
+
+
+async def test_a_conversation_that_another_process_deleted_gives_way_to_a_new_one(tmp_path):
+    async with Bench(tmp_path) as bench:
+        History(bench.db).delete(bench.session.conversation)
+        assert await bench.say("Hello") == "Done."

@@ -10,7 +10,7 @@ from typing import Any
 from ...session import Session
 from ...textfile import TextFile, read_text
 from ...tool import Need, Result, ToolError
-from ...tools.editing import replace_file
+from ...tools.editing import change_text
 from ...tools.files import appended
 from ...workspace import Workspace
 from ..templates import SLOT, Arguments, fill_text, require
@@ -54,12 +54,12 @@ class Files(Primitive):
         name = workspace.name(path)
         if self._action == "read":
             return Done(Result((await asyncio.to_thread(read_text, path)).text, label=f"Read {name}"))
-        file = await asyncio.to_thread(read_text, path) if path.exists() else TextFile()
         content = fill_text(self._content, arguments)
         adding = self._action == "append"
-        data = file.encode(appended(file, content) if adding else file.with_line_ends(content))
+        put = appended if adding else TextFile.with_line_ends
+        change = await change_text(context.session, path, lambda file: put(file, content))
         said = f"Added to {name}" if adding else f"Wrote {name}"
-        return Done(Result(f"{said}.", label=said, change=await replace_file(context.session, path, data)))
+        return Done(Result(f"{said}.", label=said, change=change))
 
     def _name(self, arguments: Arguments) -> str:
         require(self._path, arguments)

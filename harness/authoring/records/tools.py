@@ -12,7 +12,7 @@ from ...registry import Domain
 from ...session import Session
 from ...text import count
 from ...tool import Call, Need, Result, Tool, ToolError, parameters
-from ...tools.editing import replace_file
+from ...tools.editing import change_file
 from . import actions
 from .fields import collection_name, parse_fields
 from .query import Condition, parse_where
@@ -168,7 +168,7 @@ class _Records:
             raise ToolError(f"{name} already exists. Give another path, or none.")
         # Without the mark, Excel reads UTF-8 as the local code page.
         data = codecs.BOM_UTF8 + actions.as_csv(self._named(call)).encode()
-        change = await replace_file(self._session, path, data)
+        change = await change_file(self._session, path, lambda _: data)
         return Result(f"I saved it as {name}.", label=f"Wrote {name}", change=change)
 
     def _named(self, call: Call) -> Collection:

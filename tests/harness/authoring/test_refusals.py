@@ -52,7 +52,7 @@ REFUSALS = {
     "yes": (code("1") | {"phrases": ["(yes|affirmative)"]}, "taken by Voicebox"),
     "a refusal with words": (saying("no {text} today"), "taken by Voicebox"),
     "covers a control": (saying("stop {text}"), "taken by Voicebox"),
-    "a built-in's phrase": (saying("note that {text}"), "taken by append_line"),
+    "a built-in's phrase": (saying("take a note {text}"), "taken by append_line"),
     "only a slot": (saying("{text}"), "match everything"),
     "only optional words": (saying("[echo] {text}"), "match everything"),
     "only common words": (saying("what is {text}"), "almost everything"),
