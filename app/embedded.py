@@ -10,6 +10,7 @@ from collections.abc import AsyncGenerator, Callable
 from dataclasses import asdict
 from pathlib import Path
 
+from ..audio.threads import Worker
 from ..harness.process import Child, spawn
 from ..models.embedded import server
 from ..models.embedded.catalogue import DEFAULT, chat_model, gguf_in, is_smollm2, recommended
@@ -145,7 +146,7 @@ class Embedded:
             return gguf_in(found if isinstance(found, Path) else self._weights.ensure(found, report, cancel))
 
         try:
-            file = await asyncio.to_thread(fetch)
+            file = await _unless_cancelled(fetch, cancel)
         except WeightsError as error:
             raise ModelError(
                 "cancelled" if isinstance(error, Cancelled) else "weights", str(error)
@@ -188,6 +189,21 @@ class Embedded:
     def _report(self, text: str, done: int, total: int) -> None:
         self._status = Waiting(text, done / total if total else None)
         self._progress(Progress(PROGRESS_NAME, text, done, total))
+
+
+async def _unless_cancelled(fetch: Callable[[], Path | None], cancel: threading.Event) -> Path | None:
+    """A stalled download notices nothing until it times out. Neither Cancel nor quitting waits for that."""
+    worker = Worker("chat-weights")
+    fetching = worker.run(fetch)
+    worker.retire()
+    try:
+        while not fetching.done():
+            if cancel.is_set():
+                raise Cancelled("The download of the chat model was cancelled. Start it again to resume.")
+            await asyncio.wait([fetching], timeout=STATUS_INTERVAL)
+        return fetching.result()
+    finally:
+        fetching.cancel()
 
 
 def _stopped() -> ModelError:

@@ -76,6 +76,8 @@ class Models:
 
     async def pause_download(self, name: str) -> None:
         await self._app.cancel_download(name)
+        if name != CHAT:  # On a stalled connection, their threads would be long in saying so.
+            self._stop(name, paused=True)
 
     async def resume_download(self, name: str) -> None:
         app = self._app
@@ -168,8 +170,11 @@ class Models:
             self._progress[event.name] = event
         elif isinstance(event, AudioNotice | Notice | Failed) and (name := _FAILURES.get(event.code)):
             paused = event.code == "cancelled" or self._app.speech.cancelled(name)
-            self._stops[name] = self._wanted().get(name, ""), paused, event.text
-            self._progress.pop(name, None)
+            self._stop(name, event.text, paused=paused)
+
+    def _stop(self, name: str, problem: str = "", *, paused: bool) -> None:
+        self._stops[name] = self._wanted().get(name, ""), paused, problem
+        self._progress.pop(name, None)
 
 
 def _address(choice: ModelChoice) -> str:

@@ -6,6 +6,8 @@ from typing import Literal
 from ..harness.events import Event, Project
 from .wording import size
 
+_FEWEST_BYTES = 1_000_000  # a smaller total counts the steps of converting or loading
+
 
 @dataclass(frozen=True)
 class Download(Event):
@@ -21,9 +23,9 @@ class Download(Event):
     def amount(self) -> str:
         if not self.total:
             return size(self.done) if self.done else "Starting…"
-        if self.label.startswith("Downloading"):
-            return f"{size(self.done)} of {size(self.total)}"
-        return f"{100 * self.done // self.total}%"  # The other steps do not count bytes.
+        if self.total < _FEWEST_BYTES:
+            return f"{100 * self.done // self.total}%"
+        return f"{size(self.done)} of {size(self.total)}"
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """The first run's one page. It stands in the canvas's place, so the conversation works beside it."""
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QStackedWidget, QWidget
 
 from ..harness.canvas.events import PagePresented
@@ -14,6 +13,7 @@ from .link import Link
 from .preference_commands import ModelCommands, PreferenceCommands, Snapshot
 from .widgets import STRETCH, Action, Button, Card, Label, Line, column, discard, restyle, row
 
+NARROWEST = 470
 HEARD_LEVEL = 35  # of the meter's hundred
 
 
@@ -48,7 +48,7 @@ class WelcomeOrCanvas(QStackedWidget):
             self._page = None
             if (focused := self.window().focusWidget()) and page.isAncestorOf(focused):
                 self.window().setFocus()
-            self.removeWidget(page)
+            self.setCurrentIndex(0)
             discard(page)
             self._link.post(WelcomeShown(False))
             self._link.send(self._commands.finish_welcome())
@@ -60,6 +60,7 @@ class WelcomePage(Card):
     ) -> None:
         super().__init__()
         self.setAccessibleName("Welcome")
+        self.setMinimumWidth(NARROWEST)
         self._leave = leave
         store = self._store = Store(self, link, commands, models)
         self._chooser = ModelChooser(store)
@@ -67,7 +68,7 @@ class WelcomePage(Card):
         about = "Hold a key, say what you want, and it gets done. Your voice never leaves this machine."
         heading = column(Label("Welcome to Voicebox", "title"), Label(about, "muted", wrap=True), spacing=4)
         parts = (("Who answers", self._chooser), ("Downloads", Needs(store)), ("Try it", self._trials()))
-        sections = [column(Label(title, "heading"), part, margins=(0, 6, 0, 0)) for title, part in parts]
+        sections = [column(Label(title, "heading"), part, margins=(0, 12, 0, 0)) for title, part in parts]
         rule = QFrame()
         rule.setProperty("role", "rule")
         start = row(MenuEntry(store), STRETCH, Button("Get started", self._start, "primary"))
@@ -87,17 +88,16 @@ class WelcomePage(Card):
         self._meter.hide()
         self._meter.valueChanged.connect(self._on_level)
         self._heard = Line(role="muted")
-        test = Button("Test the microphone", icon_name="microphone-outline")
+        test = Button("Test it", icon_name="microphone-outline")
+        test.setAccessibleName("Test the microphone")
         test.setCheckable(True)
         test.toggled.connect(self._test_microphone)
         self._held, self._problem = Line("Hold it in any program, and speak.", "muted"), Note(role="warning")
-        preview = Button(
-            "Hear the voice", lambda: store.run(store.commands.preview_voice()), "", "volume-high"
-        )
+        preview = Button("Hear it", lambda: store.run(store.commands.preview_voice()), "", "volume-high")
+        preview.setAccessibleName("Hear the voice")
         form = Form()
-        sound = row(test, preview, self._meter, self._heard, STRETCH)
-        sound.setAlignment(self._meter, Qt.AlignmentFlag.AlignVCenter)
-        form.add("Sound", sound)
+        form.add("Microphone", row(test, self._meter, self._heard, STRETCH, spacing=12))
+        form.add("Voice", row(preview, STRETCH))
         form.add("Hotkey", row(HotkeyButton(store), self._held, STRETCH, spacing=12), self._problem)
         return form
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from functools import partial
 
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
+from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
 
 from ....harness.events import AuditEntry, Grant
 from ...theme import icon
-from ...widgets import Button, Card, Label, Line, TextView, clear, column, row
+from ...widgets import Button, Label, TextView
 from ...wording import moment, outline, reveal
-from .controls import section
+from .controls import Entries, section
 from .pages import Page
 from .store import Store
 
@@ -40,7 +40,7 @@ class GrantsPage(Page):
         super().__init__()
         self._store = store
         self._about = Label(role="muted", wrap=True)
-        self._list = column(spacing=6)
+        self._list = Entries()
         self.fill(section("Always allowed", self._about, self._list))
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -55,15 +55,14 @@ class GrantsPage(Page):
             if grants
             else "Nothing yet. When you answer “always” to a request, it is listed here."
         )
-        clear(self._list)
-        for grant in grants:
-            scope = reveal(grant.scope)
-            about = f"{_KINDS.get(grant.kind, grant.kind)} · {grant.project} · {moment(grant.created)}"
-            revoke = Button("Revoke", partial(self._revoke, grant.id), "danger")
-            revoke.setAccessibleName(f"Revoke {scope}")
-            line = row(column(Line(scope, "strong"), Line(about, "small"), spacing=0), revoke)
-            line.setStretch(0, 1)
-            self._list.addWidget(Card(line, tone="sunken", padding=10))
+        self._list.set([self._entry(grant) for grant in grants])
+
+    def _entry(self, grant: Grant) -> tuple[str, str, Sequence[QWidget]]:
+        scope = reveal(grant.scope)
+        about = f"{_KINDS.get(grant.kind, grant.kind)} · {grant.project} · {moment(grant.created)}"
+        revoke = Button("Revoke", partial(self._revoke, grant.id), "danger")
+        revoke.setAccessibleName(f"Revoke {scope}")
+        return scope, about, (revoke,)
 
     def _revoke(self, grant: int) -> None:
         self._store.run(self._store.commands.revoke(grant), self._load)
@@ -88,7 +87,9 @@ class _Act:
         caller = first.caller.replace("Voicebox (model)", "the model")
         reasons = dict.fromkeys(filter(None, (first.reason, self.last.reason)))
         arguments = [outline(first.arguments)] if first.arguments else []
-        return reveal("\n".join([f"Asked for by {caller}, in {first.project}.", *reasons, *arguments]))
+        return reveal(
+            "\n".join([f"Asked for by {caller}, in the project {first.project}.", *reasons, *arguments])
+        )
 
 
 def _acts(entries: Sequence[AuditEntry]) -> list[_Act]:
@@ -112,7 +113,8 @@ class AuditPage(Page):
         self._store = store
         self._acts: list[_Act] = []
         self._about = Label(role="muted", wrap=True)
-        self._table = QTreeWidget(rootIsDecorated=False, uniformRowHeights=True)
+        self._table = QTreeWidget()
+        self._table.setRootIsDecorated(False)
         self._table.setAccessibleName("Activity")
         self._table.setHeaderLabels(["When", "What", "Result"])
         self._table.setFixedHeight(290)

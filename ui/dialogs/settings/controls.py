@@ -1,13 +1,14 @@
 """Controls that each show one setting and save it as it is changed."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from itertools import pairwise
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeyEvent, QWheelEvent
+from PySide6.QtGui import QKeyEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QLayout, QLineEdit, QScrollArea, QWidget
 
 from ...preference_commands import Fetchable, Snapshot
-from ...widgets import STRETCH, Card, Item, Label, column
+from ...widgets import STRETCH, Card, Item, Label, Line, clear, column, row
 from ...wording import size
 from .store import Store
 
@@ -86,6 +87,52 @@ def section(title: str, *items: Item) -> Card:
     return card
 
 
+class Entries(QWidget):
+    """A list of things, each with a title, a detail and its buttons."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # so that it holds the buttons' place in the tab order
+        self._rows = column(spacing=6)
+        self.setLayout(self._rows)
+        self.hide()
+
+    def set(self, entries: Sequence[tuple[str, str, Sequence[QWidget]]]) -> None:
+        clear(self._rows)
+        for title, detail, buttons in entries:
+            line = row(column(Line(title, "strong"), Line(detail, "small"), spacing=0), *buttons, spacing=2)
+            line.setStretch(0, 1)
+            self._rows.addWidget(Card(line, tone="sunken", padding=10))
+        for before, after in pairwise([self, *(button for *_, buttons in entries for button in buttons)]):
+            self.setTabOrder(before, after)
+        self.setVisible(bool(entries))
+
+
+class Tiles(QWidget):
+    """Buttons of equal width in one row, or in two where that would be too wide."""
+
+    def __init__(self, buttons: Sequence[QWidget]) -> None:
+        super().__init__()
+        self._buttons = buttons
+        self._grid = QGridLayout(self)
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        self._grid.setSpacing(6)
+        self._across = 0
+        self.setMinimumWidth(1)  # or the one row would keep it from getting narrow
+        self._arrange(len(buttons))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        one_row = sum(button.sizeHint().width() + self._grid.spacing() for button in self._buttons)
+        self._arrange(len(self._buttons) // (1 if self.width() >= one_row else 2))
+
+    def _arrange(self, across: int) -> None:
+        if across != self._across:
+            self._across = across
+            for place, button in enumerate(self._buttons):
+                self._grid.addWidget(button, *divmod(place, across))
+                self._grid.setColumnStretch(place, place < across)
+
+
 class Picker(QComboBox):
     """Only a pick from the open list counts: passing over an option must not start its download."""
 
@@ -139,6 +186,7 @@ class Select(Picker):
 class Toggle(QCheckBox):
     def __init__(self, store: Store, key: str, text: str) -> None:
         super().__init__(text)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._key = key
         self.clicked.connect(lambda on: store.change(key, on))
         store.changed.connect(self._show)
@@ -150,6 +198,7 @@ class Toggle(QCheckBox):
 class MenuEntry(QCheckBox):
     def __init__(self, store: Store) -> None:
         super().__init__("Show Voicebox in the applications menu")
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.clicked.connect(lambda on: store.run(store.commands.set_menu_entry(on)))
         store.changed.connect(self._show)
 

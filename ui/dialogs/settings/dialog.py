@@ -37,6 +37,7 @@ class SettingsDialog(Dialog):
         contents.setAccessibleName("Sections")
         contents.setIconSize(QSize(20, 20))
         contents.setFixedWidth(170)
+        contents.ensurePolished()  # or the rows are laid out without their padding
         for (title, icon_name), page in (self._in_file | in_history).items():
             contents.addItem(QListWidgetItem(icon(icon_name), f" {title}"))
             stack.addWidget(scrolled(page, margins=(0, 0, 0, 0)))

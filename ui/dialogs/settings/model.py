@@ -5,12 +5,13 @@ from functools import partial
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QButtonGroup, QLineEdit, QRadioButton, QWidget
 
 from ....harness.agents.events import HarnessRow
 from ...preference_commands import ModelChoice, ModelKind, Provider, Snapshot
 from ...widgets import STRETCH, Action, Button, Glyph, Label, beside, column, restyle, row
-from .controls import Form, Note, Picker, decided_by, priced
+from .controls import Form, Note, Picker, Tiles, decided_by, priced
 from .store import Store
 
 T = TypeVar("T")
@@ -38,6 +39,7 @@ class ModelChooser(QWidget):
         group = QButtonGroup(self)
         for kind, button in self._kinds.items():
             button.setProperty("kind", "tile")
+            button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
             button.clicked.connect(partial(self._pick_kind, kind))
             group.addButton(button)
         self._overridden = Note(role="warning")
@@ -47,7 +49,7 @@ class ModelChooser(QWidget):
         self._use = Button("Use this model", self.use)
         self._actions = QWidget()
         self._actions.setLayout(row(self._test, self._use, STRETCH))
-        tiles = row(*self._kinds.values(), spacing=6)
+        tiles = Tiles(list(self._kinds.values()))
         privacy = beside(self._shield, self._privacy)
         self.setLayout(
             column(tiles, self._overridden, self._fields(), privacy, self._actions, self._outcome, spacing=10)
@@ -245,8 +247,8 @@ class ModelChooser(QWidget):
         self._say(doing)
         self._store.link.send(
             command,
-            lambda result: asked == self._asked and then(result),
-            lambda problem: asked == self._asked and self._say(problem, "danger"),
+            lambda result: then(result) if asked == self._asked else None,
+            lambda problem: self._say(problem, "danger") if asked == self._asked else None,
         )
 
     def _say(self, text: str, role: str = "muted") -> None:

@@ -3,7 +3,7 @@
 import re
 
 from PySide6.QtCore import QLocale, Qt, QTimer
-from PySide6.QtGui import QWheelEvent
+from PySide6.QtGui import QHideEvent, QWheelEvent
 from PySide6.QtWidgets import QSlider, QWidget
 
 from ...events import OpenWelcome
@@ -74,7 +74,9 @@ class ListeningPage(Page):
         self._overridden = Note(role="warning")
         self._mismatch, self._voice = Note(role=""), ""
         self._switch = Button("", lambda: store.change("speech.voice", self._voice), "link")
-        self._offer = Card(self._mismatch, row(self._switch, STRETCH), tone="soft", padding=8)
+        offer = row(self._mismatch, self._switch)
+        offer.setStretch(0, 1)
+        self._offer = Card(offer, tone="soft", padding=6)
         self._offer.hide()
         microphone, words = Form(), Form()
         microphone.add(
@@ -117,7 +119,8 @@ class SpeedSlider(QSlider):
 class SpeakingPage(Page):
     def __init__(self, store: Store) -> None:
         super().__init__()
-        self._speed = SpeedSlider(Qt.Orientation.Horizontal, pageStep=5)
+        self._store = store
+        self._speed = SpeedSlider(Qt.Orientation.Horizontal)
         self._speed.setRange(round(SLOWEST * SPEED_STEPS), round(FASTEST * SPEED_STEPS))
         self._speed.setAccessibleName("Speed")
         self._speed.setMinimumHeight(34)
@@ -125,9 +128,7 @@ class SpeakingPage(Page):
         self._factor.setMinimumWidth(44)
         # Each change loads the voice again, so it waits until the slider has come to rest.
         self._settling = QTimer(self, singleShot=True, interval=SETTLE_MS)
-        self._settling.timeout.connect(
-            lambda: store.change("speech.speed", self._speed.value() / SPEED_STEPS)
-        )
+        self._settling.timeout.connect(self._save_speed)
         self._speed.valueChanged.connect(self._slid)
         voice = Select(store, "speech.voice", _voices, "Voice")
         choice = row(voice, Button("Preview", lambda: store.run(store.commands.preview_voice()), "", "play"))
@@ -139,6 +140,14 @@ class SpeakingPage(Page):
         speaker.add("", Toggle(store, "speech.speak_typed", "Also speak the replies to typed messages"))
         self.fill(section("Voice", sound), section("Speaker", speaker))
         store.changed.connect(self._show)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if self._settling.isActive():
+            self._save_speed()
+
+    def _save_speed(self) -> None:
+        self._settling.stop()
+        self._store.change("speech.speed", self._speed.value() / SPEED_STEPS)
 
     def _slid(self, steps: int) -> None:
         self._factor.setText(f"{steps / SPEED_STEPS:g}×")
@@ -165,12 +174,12 @@ class WebPage(Page):
         search.add(
             "Address",
             Text(store, "web.searxng", "http://localhost:8888"),
-            "A SearXNG server with its JSON format switched on. The words of each search go to it.",
+            "A SearXNG server with JSON switched on. Each search's words go to it.",
         )
         hosts.add(
             "Allowed hosts",
             Text(store, "web.allow_hosts", "wiki.home, 192.168.1.20:8080"),
-            "The web tools keep away from this machine and your own network, except for these hosts.",
+            "Web tools keep out of this machine and your network, except for these.",
         )
         self.fill(section("Web search", search), section("Private addresses", hosts))
 

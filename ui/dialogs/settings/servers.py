@@ -6,9 +6,9 @@ from functools import partial
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
 
 from ...preference_commands import McpServer, Snapshot
-from ...widgets import STRETCH, Button, Card, Dialog, IconButton, Label, Line, clear, column, confirm, row
+from ...widgets import STRETCH, Button, Dialog, IconButton, Label, confirm, row
 from ...wording import reveal
-from .controls import Form, Note, section
+from .controls import Entries, Form, section
 from .pages import Page
 from .store import Store
 
@@ -20,7 +20,7 @@ class ServersPage(Page):
         super().__init__()
         self._store = store
         self._shown: Sequence[McpServer] | None = None
-        self._list = column(spacing=6)
+        self._list = Entries()
         about = Label("Each one adds its tools. It starts when it is first needed.", "muted", wrap=True)
         add = Button("Add a server", partial(self._edit, McpServer()), icon_name="plus")
         paste = Button("Paste JSON", lambda: _Paster(self, store).open(), icon_name="content-paste")
@@ -31,17 +31,13 @@ class ServersPage(Page):
         if snapshot.servers == self._shown:
             return
         self._shown = snapshot.servers
-        clear(self._list)
-        for server in snapshot.servers:
-            name = reveal(server.name)
-            line = row(
-                column(Line(name, "strong"), Line(reveal(server.target), "small"), spacing=0),
-                IconButton("pencil-outline", f"Edit {name}", partial(self._edit, server)),
-                IconButton("trash-can-outline", f"Remove {name}", partial(self._remove, server.name)),
-                spacing=2,
-            )
-            line.setStretch(0, 1)
-            self._list.addWidget(Card(line, tone="sunken", padding=10))
+        self._list.set([self._entry(server) for server in snapshot.servers])
+
+    def _entry(self, server: McpServer) -> tuple[str, str, Sequence[QWidget]]:
+        name = reveal(server.name)
+        edit = IconButton("pencil-outline", f"Edit {name}", partial(self._edit, server))
+        remove = IconButton("trash-can-outline", f"Remove {name}", partial(self._remove, server.name))
+        return name, reveal(server.target), (edit, remove)
 
     def _edit(self, server: McpServer) -> None:
         _Editor(self, self._store, server).open()
@@ -60,7 +56,7 @@ class _Editor(Dialog):
         self._store = store
         self._before = server.name
         self._name = QLineEdit(server.name, placeholderText="notes")
-        self._target = QLineEdit(server.target, placeholderText="A command with its arguments, or https://…")
+        self._target = QLineEdit(server.target, placeholderText="notes-server --stdio")
         self._description = QLineEdit(
             server.description, placeholderText="What it is for, so the model can tell"
         )
@@ -69,10 +65,10 @@ class _Editor(Dialog):
         self._values.setTabChangesFocus(True)
         form = Form()
         form.add("Name", self._name)
-        form.add("Run or reach", self._target)
+        form.add("Command", self._target, "Or the address of a server that runs already.")
         form.add("Description", self._description)
         hint = "A command's environment or an address's headers, one a line. They go into the settings file."
-        form.add("Variables", self._values, Note(hint))
+        form.add("Variables", self._values, hint)
         self.body.addWidget(form)
         save = Button("Save", self._save, "primary")
         self.buttons.addLayout(row(Button("Cancel", self.reject), save))

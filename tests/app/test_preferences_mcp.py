@@ -1,0 +1,62 @@
+import pytest
+
+from voicebox_desktop.app.errors import Failure
+from voicebox_desktop.app.preferences_mcp import importing, saving, shown
+from voicebox_desktop.app.settings import McpServerSettings, update_settings
+from voicebox_desktop.ui.preference_commands import HIDDEN, McpServer
+
+SERVERS = {"notes": McpServerSettings("notes")}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{"mcpServers": {"a": {"command": "x"}}}',
+        '\ufeff{"servers": {"a": {"command": "x"}}, "inputs": []}',
+        '{"a": {"command": "x"}}',
+        '  "a": {"command": "x"},\n',
+    ],
+)
+def test_the_usual_shapes_are_understood(text):
+    assert importing(text, SERVERS) == ({("mcpServers", "a"): {"command": "x"}}, "Added a.")
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("", "not JSON"),
+        ('{\n"a": }', "Line 2"),
+        ("[" * 100_000, "deeply nested"),
+        ("[]", "Expected named servers"),
+        ('{"command": "x"}', "Expected named servers"),
+        ('{"a": {}}', "either a command or a url"),
+        ('{"a": {"command": "x", "env": {"PORT": null}}}', "mcpServers.a.env.PORT"),
+        ('{"a": {"command": "x"}, "notes": {"command": "y"}}', "already a server called notes"),
+    ],
+    ids=range(8),
+)
+def test_a_bad_text_is_refused_whole_with_the_reason(text, reason):
+    with pytest.raises(Failure, match=reason):
+        importing(text, SERVERS)
+
+
+@pytest.mark.parametrize(
+    ("server", "reason"),
+    [
+        (McpServer("a", " "), "needs a name, and a command"),
+        (McpServer("a", 'x "y'), "never closed"),
+        (McpServer("notes", "x"), "already a server"),
+        (McpServer("a", "x", {"TOKEN": HIDDEN}), "Enter the value of TOKEN"),
+    ],
+)
+def test_a_bad_entry_is_refused(server, reason):
+    with pytest.raises(Failure, match=reason):
+        saving(server, "", SERVERS)
+
+
+def test_an_entry_saved_as_it_was_shown_is_unchanged(tmp_path):
+    file = tmp_path / "settings.toml"
+    entry = {"command": r"C:\Program Files\x.exe", "args": ["it's", "", "#1"], "env": {"A": "b"}}
+    before = update_settings(file, {("mcpServers", "a"): entry}).mcp_servers
+    after = update_settings(file, saving(shown("a", before["a"]), "a", before)).mcp_servers
+    assert after == before
