@@ -7,8 +7,10 @@ import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 
-from PySide6.QtWidgets import QDialog, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QMessageBox, QWidget
 
+from ..harness.store.database import StoreError
 from ..ui.canvas.pane import CanvasPane
 from ..ui.desktop import QtDesktop
 from ..ui.dialogs.harnesses import HarnessesDialog
@@ -21,7 +23,8 @@ from ..ui.welcome import WelcomeOrCanvas
 from ..ui.window import Window, create_application
 from .application import Application
 from .canvas import CanvasControl
-from .hub import Hub
+from .errors import Failure
+from .hub import Hub, Tasks
 from .launcher import APP_ID
 from .login_path import add_login_path
 from .paths import Paths
@@ -46,9 +49,10 @@ def run_window(paths: Paths, *, from_menu: bool) -> None:
             return Application(paths, settings, hub, desktop=QtDesktop(link), canvas=link.post)
 
         async def serve() -> None:
-            signalled = asyncio.create_task(loop.sock_recv(signals, 1))
-            signalled.add_done_callback(lambda _: app.quitting.set())
-            path = asyncio.create_task(add_login_path()) if from_menu else signalled
+            errands = Tasks(hub)
+            errands.start(loop.sock_recv(signals, 1)).add_done_callback(lambda _: app.quitting.set())
+            if from_menu:
+                errands.start(add_login_path())
             if mistake:
                 hub.notice("settings", mistake)
             else:
@@ -56,11 +60,15 @@ def run_window(paths: Paths, *, from_menu: bool) -> None:
             try:
                 await app.run(warm_model=not mistake)
             finally:
-                path.cancel()
-                signalled.cancel()
+                await errands.cancel()
                 link.post(Quitting())
 
-        app = asyncio.run_coroutine_threadsafe(assemble(), loop).result()
+        try:
+            app = asyncio.run_coroutine_threadsafe(assemble(), loop).result()
+        except (Failure, StoreError) as error:
+            if from_menu:
+                _show_failure(str(error))
+            raise
         window = _build_window(app, link)
         window.finished.connect(qt.quit)
         window.show()
@@ -68,6 +76,12 @@ def run_window(paths: Paths, *, from_menu: bool) -> None:
         qt.exec()
         loop.call_soon_threadsafe(app.quitting.set)  # Qt also ends by itself, at log-out.
         serving.result()
+
+
+def _show_failure(reason: str) -> None:
+    box = QMessageBox(QMessageBox.Icon.Critical, "Voicebox cannot start", reason)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.exec()
 
 
 def _build_window(app: Application, link: Link) -> Window:
