@@ -88,7 +88,7 @@ class Engine:
         power = np.abs(np.fft.rfft(frames * np.hanning(SPECTRUM_SIZE + 1)[:-1].astype(np.float32))) ** 2
         # Not a matrix product: that wakes BLAS's threads, which then spin on the cores that Whisper needs.
         mel: Floats = np.einsum("mf,tf->mt", self._mel_filters, power)
-        return np.log10(np.maximum(mel, 1e-10)) / 4 + 1
+        return np.asarray(np.log10(np.maximum(mel, 1e-10)) / 4 + 1, np.float32)
 
     def _encode(self, features: Floats) -> States:
         return self._model.encode(_view(features))

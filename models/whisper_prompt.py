@@ -40,4 +40,7 @@ class Prompter:
         return self._tokenizer.encode(f" {text}", add_special_tokens=False).ids if text else []
 
     def _special(self, *names: str) -> list[int]:
-        return [self._tokenizer.token_to_id(f"<|{name}|>") for name in names]
+        tokens = [self._tokenizer.token_to_id(f"<|{name}|>") for name in names]
+        if None in tokens:
+            raise ValueError("its tokenizer.json is not Whisper's")
+        return [token for token in tokens if token is not None]

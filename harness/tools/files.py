@@ -221,7 +221,8 @@ def _replaced(file: TextFile, old: str, new: str, name: str) -> str:
 
 def _pages(text: str, size: int) -> list[str]:
     """Of at most `size` bytes each, ending at a line where one is near."""
-    pages, start = [], 0
+    pages: list[str] = []
+    start = 0
     while start < len(text) or not pages:
         page = text[start : start + size].encode()[:size].decode(errors="ignore")
         if start + len(page) < len(text):
