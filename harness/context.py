@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from ..models.messages import ChatRequest, Message, ToolSpec
 from .store.database import to_json
@@ -19,6 +20,7 @@ _MESSAGE_OVERHEAD = 6
 _IMAGE_TOKENS = 1000
 _DIGEST_LINE = 200
 _LEAST_RESULT = 40
+_REMEMBERED_CUTS = 1024  # Else every request would parse every cut reply again.
 
 
 def build_request(log: Log, instructions: str, tools: Sequence[ToolSpec], window: int) -> ChatRequest:
@@ -35,20 +37,24 @@ def build_request(log: Log, instructions: str, tools: Sequence[ToolSpec], window
 
 
 def _as_heard(entry: Entry) -> Entry:
-    """A reply up to where it was cut, and whatever after that was only ever for the eye."""
     if entry.heard is None:
         return entry
+    return replace(entry, message=replace(entry.message, text=_heard_text(entry.message.text, entry.heard)))
+
+
+@lru_cache(maxsize=_REMEMBERED_CUTS)
+def _heard_text(text: str, heard: int) -> str:
+    """A reply up to where it was cut, and whatever after that was only ever for the eye."""
     from markdown_it import MarkdownIt
 
-    text = entry.message.text
     lines = text.split("\n")
-    parts = [text[: entry.heard].rstrip(), CUT_NOTE]
+    parts = [text[:heard].rstrip(), CUT_NOTE]
     for token in MarkdownIt().enable("table").parse(text):
         if token.type in ("fence", "code_block", "table_open") and token.map:
             start = sum(len(line) + 1 for line in lines[: token.map[0]])
             block = "\n".join(lines[slice(*token.map)])
-            parts.append(block[max(entry.heard - start, 0) :])
-    return replace(entry, message=replace(entry.message, text="\n".join(filter(None, parts))))
+            parts.append(block[max(heard - start, 0) :])
+    return "\n".join(filter(None, parts))
 
 
 def _trimmed(entry: Entry, limit: int) -> Entry:
