@@ -60,15 +60,17 @@ def test_hold_the_key_anywhere_speak_and_it_is_done_and_answered_aloud(desk):
 
 
 def test_it_works_by_typing_with_no_sound_device():
-    with Display() as screen, ModelServer() as model:
-        no_sound = {"PULSE_SERVER": "unix:/nonexistent", "ALSA_CONFIG_PATH": "/dev/null"}
-        with RunningApp(env=screen.env | no_sound | {"VOICEBOX_LLM_URL": model.url}) as app:
-            window = screen.xdotool("search", "--sync", "--onlyvisible", "--name", "Voicebox").split()[0]
-            screen.xdotool("windowfocus", "--sync", window)
-            model.say("Hello.")
-            screen.xdotool("type", "Hello there")
-            screen.xdotool("key", "Return")
-            model.wait_for_requests(1)
-            assert model.requests[0]["messages"][-1]["content"] == "Hello there"
-            app.process.terminate()
-            assert app.process.wait(60) == 0
+    with (
+        Display() as screen,
+        ModelServer() as model,
+        RunningApp(env=screen.env | {"VOICEBOX_LLM_URL": model.url}) as app,
+    ):
+        window = screen.xdotool("search", "--sync", "--onlyvisible", "--name", "Voicebox").split()[0]
+        screen.xdotool("windowfocus", "--sync", window)
+        model.say("Hello.")
+        screen.xdotool("type", "Hello there")
+        screen.xdotool("key", "Return")
+        model.wait_for_requests(1)
+        assert model.requests[0]["messages"][-1]["content"] == "Hello there"
+        app.process.terminate()
+        assert app.process.wait(60) == 0

@@ -158,7 +158,10 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         model = self.server.model
         model.headers.append({name.lower(): value for name, value in self.headers.items()})
-        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        length = int(self.headers.get("Content-Length", 0))
+        body = self.rfile.read(length)
+        if len(body) < length:
+            raise ConnectionAbortedError
         path = self.path.partition("?")[0]
         if not path.endswith(CHAT_PATHS):
             self._send_json(model.pages.get(path, HttpError(404, "No such page.")))
