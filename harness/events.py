@@ -65,6 +65,8 @@ class Request:
     arguments: Mapping[str, Any]
     details: tuple[str, ...] = ()
     warning: str = ""
+    summarised: bool = False
+    """The details say in plain words all that the arguments mean, so those can be folded away."""
 
 
 @dataclass(frozen=True)

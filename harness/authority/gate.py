@@ -125,7 +125,11 @@ class Gate:
         needs = [need for need, _ in proposals]
         requests = tuple(
             Request(
-                need.action, arguments, need.details + (_DOUBT,) * self._granted(call, need), need.warning
+                need.action,
+                arguments,
+                need.details + (_DOUBT,) * self._granted(call, need),
+                need.warning,
+                summarised=need.kind in ("register", "persist"),
             )
             for need, arguments in proposals
         )

@@ -29,6 +29,15 @@ def test_a_card_says_who_asks_for_what_and_takes_an_answer(rig, button, verdict)
     assert rig.sent() == [("answer", "q", verdict, "")]
 
 
+def test_a_tools_definition_is_folded_under_its_plain_words(rig):
+    request = Request("add the tool log_run", {"primitive": "records"}, ("It adds runs.",), summarised=True)
+    rig.post(QuestionAsked(Question("q", "Voicebox", "May I?", (request,))))
+    assert "It adds runs." in texts(rig.window)
+    assert "records" not in texts(rig.window)
+    click(rig.window, "See exactly what was asked")
+    assert "records" in texts(rig.window)
+
+
 def test_always_shows_only_when_it_is_on_offer(rig):
     ask(rig, always=None)
     assert not buttons(rig.window, "Always")

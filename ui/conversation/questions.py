@@ -99,7 +99,13 @@ def _describe(request: Request, *, with_arguments: bool) -> QBoxLayout:
         _text(f"May I {request.action}?", "strong"), *(_text(line, "muted") for line in request.details)
     )
     if request.arguments and with_arguments:
-        box.addWidget(Card(Fields(request.arguments), tone="sunken", padding=10))
+        arguments = Card(Fields(request.arguments), tone="sunken", padding=10)
+        if request.summarised:
+            arguments.hide()
+            opener = Disclosure("See exactly what was asked", "code-braces")
+            opener.toggled.connect(arguments.setVisible)
+            box.addWidget(opener)
+        box.addWidget(arguments)
     if request.warning:
         box.addLayout(beside(Glyph("alert-outline", "warning"), _text(request.warning, "warning")))
     return box
