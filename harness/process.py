@@ -16,7 +16,7 @@ from typing import IO, Any
 from . import process_tree
 from .process_tree import MARKS, end_tree, identify, is_alive, left_in_session
 
-__all__ = ["Child", "Finished", "child_environment", "is_alive", "process_identity", "run", "spawn"]
+__all__ = ["Child", "Finished", "adopt", "child_environment", "is_alive", "process_identity", "run", "spawn"]
 
 KEY_VARIABLES = frozenset(
     {
@@ -90,6 +90,12 @@ class _Watcher:
 
 _watcher = _Watcher()
 _serials = itertools.count(1)
+
+
+def adopt(pid: int) -> None:
+    """Have a child that a library started end with Voicebox too."""
+    if identity := identify(pid):
+        _watcher.watch([identity])
 
 
 class _Protocol(asyncio.subprocess.SubprocessStreamProtocol):

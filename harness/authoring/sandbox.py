@@ -16,6 +16,7 @@ from numbers import Real
 from threading import Lock
 from typing import TYPE_CHECKING, Any
 
+from ..process import adopt
 from ..tool import ToolError
 
 if TYPE_CHECKING:
@@ -92,6 +93,8 @@ class _Run:
                 os_policy={"sleep": "zero", "timezone": {"offset_seconds": time.localtime().tm_gmtoff}},
             ) as session:
                 self._worker = session.worker_pid
+                if self._worker:
+                    adopt(self._worker)  # Only the pool can stop one long step, such as a huge power.
                 try:
                     value = None
                     if not self._stopped:
@@ -162,8 +165,10 @@ def _simpler(value: Any) -> Any:
 
 
 def _explained(error: "MontyError") -> str:
-    from pydantic_monty import MontyRuntimeError, MontySyntaxError
+    from pydantic_monty import MontyCrashedError, MontyRuntimeError, MontySyntaxError
 
+    if isinstance(error, MontyCrashedError) and error.timed_out:
+        return f"The code was stopped at its time limit of {MAX_SECONDS:g} seconds."
     if not isinstance(error, MontyRuntimeError | MontySyntaxError):
         return f"The code was stopped: {error}"
     place = "".join(

@@ -1,10 +1,20 @@
 """Authoring through the real command, with each step a new process."""
 
 import json
+import os
+from contextlib import suppress
+
+import psutil
 
 from tests.harness.authoring.definitions import LOG_RUN, RUNS, code
-from tests.support.command import ask, of_type, voicebox
+from tests.support.command import COMMAND, ask, of_type, voicebox
 from tests.support.model_server import Call, ModelServer
+from tests.support.waiting import wait_until
+from voicebox_desktop.harness.process_tree import identify
+
+
+def calculating(process):
+    return process.name().startswith("monty") and process.cpu_times().user > 0.1
 
 
 def listed(name):
@@ -42,3 +52,21 @@ def test_import_approve_export_and_remove(tmp_path):
     assert voicebox("tools", "remove", "helper").returncode == 0
     gone = voicebox("tools", "remove", "helper")
     assert (gone.returncode, gone.stderr) == (1, "voicebox: There is no tool called helper.\n")
+
+
+def test_a_sandbox_worker_in_an_endless_step_ends_when_voicebox_is_killed():
+    with ModelServer() as server:
+        server.reply(Call("create_tool", **code("3 ** 10**8")), Call("helper"))
+        env = os.environ | {"VOICEBOX_LLM_URL": server.url, "VOICEBOX_LLM_MODEL": "scripted"}
+        app = psutil.Popen([*COMMAND, "ask", "Calculate", "--allow", "register"], env=env)
+        try:
+            (worker,) = wait_until(lambda: [child for child in app.children() if calculating(child)])
+            worker.suspend()  # So that it cannot end by finishing.
+        finally:
+            app.kill()
+            app.wait()
+    try:
+        wait_until(lambda: identify(worker.pid) is None)
+    finally:
+        with suppress(psutil.NoSuchProcess):
+            worker.kill()
