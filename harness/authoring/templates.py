@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
@@ -11,6 +12,7 @@ from ..tool import ToolError
 CLOCK_SLOTS = ("today", "now")
 SLOT = re.compile(r"\{\{([A-Za-z_]\w*)\}\}|\{([A-Za-z_]\w*)\}")
 """Group 2 is a slot's name. Group 1 is a name in doubled braces, which stands for `{name}` itself."""
+_TEXT_OR_BARE_SLOT = re.compile(r'("(?:[^"\\]|\\.)*"?)|\{[A-Za-z_]\w*\}')
 
 Arguments = Mapping[str, Any]
 
@@ -46,6 +48,16 @@ def fill_text(template: str, arguments: Arguments, escape: Callable[[str], str] 
     return SLOT.sub(
         lambda slot: escape(as_text(arguments.get(slot[2]))) if slot[2] else f"{{{slot[1]}}}", template
     )
+
+
+def as_structure(template: Any) -> Any:
+    """JSON that was written as a text, parsed, so that a quote in an argument cannot add to it."""
+    if isinstance(template, str) and not SLOT.fullmatch(template):
+        quoted = _TEXT_OR_BARE_SLOT.sub(lambda found: found[1] or f'"{found[0]}"', template)
+        with suppress(ValueError):
+            if isinstance(parsed := json.loads(quoted), dict | list):
+                return parsed
+    return template
 
 
 def require(template: Any, arguments: Arguments) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 
 from ...session import Session
 from ...tool import ToolError
-from ..templates import Arguments, fill, fill_text, slots
+from ..templates import SLOT, Arguments, as_structure, fill, fill_text, slots
 from .base import Context, Done, Primitive
 
 _KINDS = ("markdown", "text", "code", "diff", "table", "chart", "svg", "html")
@@ -57,7 +57,8 @@ class Canvas(Primitive):
         super().__init__(bounds)
         self._kind = self.choice("kind", _KINDS, "markdown")
         self._title = self.text("title")
-        self._content = self.bounds.get("content")
+        content = self.bounds.get("content")
+        self._content = as_structure(content) if self._kind in ("chart", "table") else content
         if not isinstance(self._content, str | dict | list):
             raise self.refusal("bounds.content must be a text, or JSON for a chart or a table.")
 
@@ -67,7 +68,11 @@ class Canvas(Primitive):
 
     async def run(self, context: Context, arguments: Arguments) -> Done:
         content = fill(self._content, arguments)
-        if isinstance(self._content, str) and self._kind in ("html", "svg") and self._content[:1] != "{":
+        if (
+            isinstance(self._content, str)
+            and self._kind in ("html", "svg")
+            and not SLOT.fullmatch(self._content)
+        ):
             content = fill_text(self._content, arguments, html.escape)
         shown = {
             "title": fill_text(self._title, arguments),

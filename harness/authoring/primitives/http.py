@@ -5,13 +5,13 @@ import re
 import time
 from collections.abc import Mapping
 from typing import Any
-from urllib.parse import quote, unquote
+from urllib.parse import quote, unquote, urlencode
 
 from ...store.database import Database
 from ...text import count, shorten
 from ...tool import Result, ToolError
 from ...web.client import fetch
-from ..templates import Arguments, fill, fill_text
+from ..templates import Arguments, as_structure, fill, fill_text
 from .base import Context, Done, Primitive
 
 DEFAULT_BUDGET = 30
@@ -36,9 +36,10 @@ class Http(Primitive):
             raise self.refusal("bounds.hosts must be plain host names, with no wildcard, port or slot.")
         self._method = self.choice("method", ("get", "post", "put", "patch", "delete"), "get").upper()
         self.read_only = self._method == "GET"
-        self._headers = {name: str(value) for name, value in self.mapping("headers").items()}
-        if "host" in map(str.lower, self._headers):
+        self._headers = {name.lower(): str(value) for name, value in self.mapping("headers").items()}
+        if "host" in self._headers:
             raise self.refusal("bounds.headers cannot set Host.")
+        self._body = as_structure(self.bounds.get("body"))
         self._budget = self.bounds.get("budget", DEFAULT_BUDGET)
         if type(self._budget) is not int or not 1 <= self._budget <= MAX_BUDGET:
             raise self.refusal(f"bounds.budget must be 1 to {MAX_BUDGET} requests an hour.")
@@ -49,15 +50,18 @@ class Http(Primitive):
         return [f"{verb} {' and '.join(self._hosts)}, up to {count(self._budget, 'time')} an hour{sent}"]
 
     async def run(self, context: Context, arguments: Arguments) -> Done:
-        url = fill_text(self._url, arguments, lambda value: quote(value, safe=""))
+        url = fill_text(self._url, arguments, _quoted)
         if {".", ".."} & set(re.split(r"[/\\]", unquote(url.partition("?")[0]))):
             raise ToolError("An argument cannot lead to another path of the site.")
         headers = {name: fill_text(value, arguments) for name, value in self._headers.items()}
-        body = fill(self.bounds.get("body"), arguments)
+        body = fill(self._body, arguments)
+        if "urlencoded" in headers.get("content-type", "") and isinstance(self._body, str | dict):
+            body = (
+                urlencode(body) if isinstance(body, dict) else fill_text(str(self._body), arguments, _quoted)
+            )
         if body is not None and not isinstance(body, str):
             body = json.dumps(body)
-            if "content-type" not in map(str.lower, headers):
-                headers["Content-Type"] = "application/json"
+            headers.setdefault("content-type", "application/json")
         self._spend(context.session.db, f"{context.call.name} {' '.join(self._hosts)}")
         response = await fetch(
             url,
@@ -80,3 +84,7 @@ class Http(Primitive):
                     f"This tool has spent its budget of {count(self._budget, 'request')} an hour."
                 )
             db.write("INSERT INTO tool_requests VALUES (?, ?)", budget, time.time())
+
+
+def _quoted(value: str) -> str:
+    return quote(value, safe="")

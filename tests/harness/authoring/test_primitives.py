@@ -13,6 +13,7 @@ from voicebox_desktop.harness.store.authority import Audit
 from voicebox_desktop.harness.tool import Need, Result, Tool, parameters
 
 NOTE = {"action": "append", "pattern": "notes/*.md", "path": "notes/{topic}.md", "content": "{text}"}
+FORM = "application/x-www-form-urlencoded"
 ECHO_ARGUMENTS = [sys.executable, "-c", "import sys; print(sys.argv[1:])", "{text}"]
 
 
@@ -70,6 +71,21 @@ async def test_http_sends_typed_json_until_its_budget_is_spent(bench, site):
     assert [json.loads(visit.body) for visit in site.visits] == [{"n": 0}, {"n": 1}]
 
 
+@pytest.mark.parametrize(
+    ("body", "kind", "sent"),
+    [
+        ('{"q": "{q}", "n": {n}}', "application/json", rb'{"q": "a\", \"b\": \"&n=1", "n": 2}'),
+        ("q={q}&n={n}", FORM, b"q=a%22%2C%20%22b%22%3A%20%22%26n%3D1&n=2"),
+        ({"q": "{q}", "n": "{n}"}, FORM, b"q=a%22%2C+%22b%22%3A+%22%26n%3D1&n=2"),
+    ],
+)
+async def test_an_argument_cannot_add_a_field_to_the_body(bench, site, body, kind, sent):
+    bounds = {"url": site.url, "method": "POST", "body": body, "headers": {"Content-Type": kind}}
+    await make(bench, tool("http", bounds, q="string", n="number"))
+    await bench.call("helper", q='a", "b": "&n=1', n=2)
+    assert site.visits[0].body == sent
+
+
 async def test_http_follows_no_redirect_to_a_host_that_is_not_named(bench, site):
     away = site.page("/away", status=302, location=f"http://localhost:{site.port}/")
     await make(bench, tool("http", {"url": away}))
@@ -112,6 +128,22 @@ async def test_the_canvas_primitive_shows_its_content(bench):
     await make(bench, tool("canvas", {"title": "Trip to {place}", "content": "# {place}"}, place="string"))
     assert (await bench.call("helper", place="Oslo")).status == "ok"
     assert bench.seen(ArtefactShown)[-1].title == "Trip to Oslo"
+
+
+@pytest.mark.parametrize(
+    ("kind", "content", "shown"),
+    [
+        ("html", "{x} is <b>here</b>", "&lt;i&gt;&quot; is <b>here</b>"),
+        ("table", '[{"x": "{x}"}]', r'[{"x": "<i>\""}]'),
+    ],
+)
+async def test_an_argument_stays_text_on_the_canvas(bench, kind, content, shown):
+    await make(bench, tool("canvas", {"title": "Note", "kind": kind, "content": content}, x="string"))
+    bench.session.registry.remove_tool("show")
+    bench.session.registry.add_tool(
+        Tool("show", "Show.", parameters(), lambda call: call.arguments["content"])
+    )
+    assert (await bench.call("helper", x='<i>"')).output == shown
 
 
 @pytest.mark.parametrize("through_code", [False, True])
