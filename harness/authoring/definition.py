@@ -14,7 +14,6 @@ from ..tool import ToolError
 from .primitives.base import Primitive
 from .primitives.bounded import BOUNDED
 from .primitives.python import Python
-from .primitives.records import Records
 from .records.fields import Fields, collection_name
 from .templates import CLOCK_SLOTS, SLOT, slots
 
@@ -210,5 +209,4 @@ def _check_slots(definition: Definition) -> None:
                 f"{{{unknown[0]}}} in {place} is not a parameter. Add it to parameters, or use one of: "
                 f"{', '.join((*names, *more)) or 'none'}."
             )
-    if isinstance(primitive, Records):
-        primitive.check_parameters(names)
+    primitive.check_parameters(names)

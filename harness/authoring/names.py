@@ -5,16 +5,16 @@ from collections.abc import Iterable
 
 from .finder import stem
 
-_COPY_MARK = re.compile(r"(?:(?<!\d)_?v?\d|_(?:new|copy|fixed|again))$")
+_COPY_MARK = re.compile(r"(?:(?<!\d)(?<!mp)_?v?\d|_(?:new|copy|fixed|again))$")
 
 
-def near_duplicate(name: str, existing: Iterable[str]) -> str | None:
-    """The existing name that this one merely respells, pluralises or numbers."""
+def near_duplicates(name: str, existing: Iterable[str]) -> list[str]:
+    """The existing names that this one merely respells, pluralises or numbers."""
     own = _key(name)
     # A number on a bare verb, as in search2, is another go at whatever tool starts with it.
     numbered = _COPY_MARK.sub("", name) + "_" if _COPY_MARK.search(name) else None
-    return next(
-        (other for other in existing if _key(other) == own or (numbered and other.startswith(numbered))), None
+    return sorted(
+        {other for other in existing if _key(other) == own or (numbered and other.startswith(numbered))}
     )
 
 

@@ -15,7 +15,7 @@ from .definition import Definition
 from .events import Scope, State, ToolsChanged
 from .finder import CONFIDENT, Finder
 from .folders import Folders
-from .names import near_duplicate
+from .names import near_duplicates
 from .primitives.base import Context
 from .primitives.python import Python
 from .sandbox import Sandbox
@@ -25,6 +25,7 @@ from .templates import Arguments, fill_text, with_clock
 
 KEPT = "kept"
 _FEW_ENOUGH_TO_LOAD = 12
+_TWINS_NAMED = 5
 
 
 class Shelf:
@@ -104,9 +105,11 @@ class Shelf:
             raise ToolError(f"{name} is a built-in tool, which cannot be replaced. Use it, or another name.")
         others = [*(tool.name for tool in registry.tools.values() if not tool.hidden), *self.tools]
         approved_before = name in self.tools and self.store.approved_versions(self.tools[name].id)
-        if not approved_before and (twin := near_duplicate(name, (o for o in others if o != name))):
-            way = f", or revise it: create_tool with name {twin} and revise true" * (twin in self.tools)
-            raise ToolError(f"{name} is too close to the existing tool {twin}. Use {twin}{way}.")
+        if not approved_before and (twins := near_duplicates(name, set(others) - {name})[:_TWINS_NAMED]):
+            way = ", or revise it: create_tool with its name and revise true" * bool(
+                self.tools.keys() & twins
+            )
+            raise ToolError(f"{name} is too close to the existing tool {' or '.join(twins)}. Use that{way}.")
         definition.primitive.check(self.session)
         check_phrases(definition, registry)
 

@@ -34,11 +34,11 @@ class Primitive(ABC):
     EXAMPLE: ClassVar[str]
 
     def __init__(self, bounds: Mapping[str, Any]) -> None:
-        self.bounds = dict(bounds)
+        self.bounds = {key: value for key, value in bounds.items() if value is not None}
         self.read_only = False
         self.covers: set[Kind] = set()
         """What a built-in tool would ask for at each call, and the approval of these bounds settles."""
-        if unknown := [key for key in bounds if key not in self.KEYS]:
+        if unknown := [key for key in self.bounds if key not in self.KEYS]:
             raise self.refusal(f"These bounds have no {unknown[0]!r}, only {', '.join(self.KEYS)}.")
 
     @property
@@ -48,6 +48,9 @@ class Primitive(ABC):
     @abstractmethod
     def reach(self) -> list[str]:
         """What it can touch. Each line completes "It can …"."""
+
+    def check_parameters(self, names: list[str]) -> None:  # noqa: B027 (most take any)
+        """Raises `ToolError` if it could not work with parameters of these names."""
 
     def check(self, session: Session) -> None:  # noqa: B027 (most have nothing to check)
         """Raises `ToolError` if it should not be registered in this session."""

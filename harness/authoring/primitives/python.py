@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Mapping
 from dataclasses import replace
+from keyword import iskeyword
 from typing import Any
 
 from ...session import Session
@@ -14,6 +15,7 @@ from .bounded import BOUNDED
 
 MAX_USES = 12
 MAX_CALLS = 200
+_NO_VALUE = "The code gave nothing. Its result is its last line, which has to be an expression."
 
 
 class Python(Primitive):
@@ -43,6 +45,10 @@ class Python(Primitive):
         lines = dict.fromkeys(line for use in self._uses.values() for line in use.reach())
         return [*lines, "calculate in a sandbox, with no other access"] if lines else ["only calculate"]
 
+    def check_parameters(self, names: list[str]) -> None:
+        if taken := [name for name in names if iskeyword(name) or name in self._uses]:
+            raise ToolError(f"{taken[0]} is a Python keyword or a use's name. Rename that parameter.")
+
     def check(self, session: Session) -> None:
         try:
             ast.parse(self._code)  # Parsed here, and never run here.
@@ -68,7 +74,7 @@ class Python(Primitive):
         return Done(
             replace(
                 result,
-                output=result.output or "Done.",
+                output=result.output or ("Done." if made else _NO_VALUE),
                 untrusted=any(inner.untrusted for inner in made),
                 change=context.session.changes.join(changes),
             )

@@ -4,7 +4,6 @@ import json
 import math
 import re
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from datetime import date, datetime, timedelta
 from typing import Any
 
@@ -17,7 +16,13 @@ MAX_TEXT_CHARACTERS = 20_000
 
 Fields = dict[str, str]
 
-_ALIASES = {"string": "text", "str": "text", "float": "number", "int": "integer", "bool": "boolean"}
+_ALIASES = {
+    **dict.fromkeys(("string", "str", "enum"), "text"),
+    **dict.fromkeys(("float", "double", "real", "decimal", "numeric"), "number"),
+    **dict.fromkeys(("timestamp", "date-time"), "datetime"),
+    "int": "integer",
+    "bool": "boolean",
+}
 _DAYS = {"yesterday": -1, "today": 0, "tomorrow": 1}
 _TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
 _SHAPE = 'fields must map each name to a type, such as {"km":"number","date":"date"}.'
@@ -32,16 +37,18 @@ def collection_name(given: str) -> str:
 
 
 def parse_fields(given: Any) -> Fields:
-    """From names mapped to types or schemas, a list of names or of `{name, type}`, or an object schema."""
+    """From names mapped to types or schemas, an object schema, or a list of single fields."""
     if isinstance(given, str):
-        with suppress(ValueError, RecursionError):
+        try:
             given = json.loads(given)
+        except (ValueError, RecursionError):
+            given = given.split(",")
     if isinstance(given, Mapping) and isinstance(given.get("properties"), Mapping):
         given = given["properties"]
     if isinstance(given, Mapping):
         pairs = list(given.items())
     elif isinstance(given, list):
-        pairs = [(item.get("name"), item) if isinstance(item, Mapping) else (item, "text") for item in given]
+        pairs = list(map(_field, given))
     else:
         raise ToolError(_SHAPE)
     fields: Fields = {}
@@ -68,10 +75,22 @@ def typed(fields: Fields, name: str, value: Any) -> Any:
         raise ToolError(f"{name} must be {wanted}, not {repr(value)[:80]}.") from None
 
 
+def _field(item: Any) -> tuple[Any, Any]:
+    """The name and type in "km", "km: number", {"km": "number"} or {"name": "km", "type": "number"}."""
+    if isinstance(item, Mapping):
+        return next(iter(item.items())) if len(item) == 1 and "name" not in item else (item.get("name"), item)
+    if not isinstance(item, str):
+        raise ToolError(_SHAPE)
+    name, _, kind = item.partition(":")
+    return name.strip(), kind.strip() or "text"
+
+
 def _type_name(name: str, given: Any) -> str:
     if isinstance(given, Mapping):
         dated = {"date": "date", "date-time": "datetime"}.get(str(given.get("format")))
         given = dated or given.get("type", "text")
+    if isinstance(given, list) and "null" in given and len(given) == 2:  # Any cell may be empty anyway.
+        given = given[given[0] == "null"]
     kind = _ALIASES.get(str(given).lower(), str(given).lower())
     if kind not in _TYPES:
         raise ToolError(f"{name} has the unknown type {given!r}. Use one of {', '.join(_TYPES)}.")

@@ -29,6 +29,10 @@ async def distances(bench, **query):
         ["id", "title", {"name": "stars", "type": "integer"}],
         {"type": "object", "properties": {"title": {"type": "string"}, "stars": {"type": "integer"}}},
         '{"title": "text", "stars": "integer"}',
+        {"title": {"type": ["null", "string"]}, "stars": {"type": ["integer", "null"]}},
+        [{"title": "text"}, {"stars": "integer"}],
+        ["title", "stars: integer"],
+        "title: text, stars: integer",
     ],
 )
 async def test_fields_may_come_in_any_usual_shape_and_nobody_is_asked(bench, fields):

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from tests.harness.authoring.definitions import LOG_RUN, RUNS, TOTAL, code, make, tool, use
 from voicebox_desktop.harness.authoring import creating
 from voicebox_desktop.harness.authoring.definition import parse
-from voicebox_desktop.harness.authoring.names import near_duplicate
+from voicebox_desktop.harness.authoring.names import near_duplicates
 from voicebox_desktop.harness.store.authority import Audit
 from voicebox_desktop.harness.tool import ToolError
 
@@ -37,6 +37,8 @@ REFUSALS = {
     "built-in": (ECHO | {"name": "read_file"}, "built-in"),
     "hidden built-in": (ECHO | {"name": "undo"}, "built-in"),
     "near a built-in": (ECHO | {"name": "list_file"}, "existing tool list_files"),
+    "numbered verb": (ECHO | {"name": "search2"}, "search_files or search_history"),
+    "keyword as a variable": (code("1", **{"from": "string"}), "Rename that parameter"),
     "array with no items": (with_property({"type": "array"}), 'no "items"'),
     "remote ref": (with_property({"$ref": "https://example.org/s.json"}), "remote $ref"),
     "endless ref": (with_property({"$ref": "#/properties/text"}), "its own $defs"),
@@ -108,10 +110,13 @@ async def test_a_schema_that_servers_reject_never_reaches_a_request(bench):
         ("search_recipes", None),
         ("miles_to_km", None),
         ("sha512", None),
+        ("to_mp4", None),
     ],
 )
 def test_near_duplicates(name, twin):
-    assert near_duplicate(name, ["search_files", "km_to_miles", "sha256"]) == twin
+    assert near_duplicates(name, ["search_files", "km_to_miles", "sha256", "to_mp3"]) == (
+        [twin] if twin else []
+    )
 
 
 async def test_a_duplicate_is_refused_and_a_revision_asks_again(bench):

@@ -6,7 +6,7 @@ import socket
 import psutil
 import pytest
 
-from tests.harness.authoring.definitions import RUNS, code, make, use
+from tests.harness.authoring.definitions import RUNS, code, make, tool, use
 from tests.support.waiting import eventually
 from voicebox_desktop.harness.authoring import sandbox
 from voicebox_desktop.harness.authoring.primitives.python import MAX_CALLS
@@ -30,6 +30,11 @@ async def test_arguments_are_variables_and_the_last_expression_is_the_result(ben
 async def test_dates_and_sets_come_back_as_plain_data(bench):
     result = await outcome(bench, "import datetime\n[datetime.date(2030, 1, 2), {1}, (2, 3)]")
     assert result.output == '["2030-01-02", [1], [2, 3]]'
+
+
+async def test_code_that_ends_in_no_expression_is_told_so(bench):
+    await make(bench, tool("python", {"code": "result = 6 * 7", "uses": None}))
+    assert "has to be an expression" in (await bench.call("helper")).output
 
 
 async def test_an_error_comes_back_with_its_line(bench):
