@@ -1,6 +1,7 @@
 """One bounded HTTP request, checked on every hop."""
 
 import asyncio
+import codecs
 import re
 import ssl
 from base64 import b64encode
@@ -45,7 +46,10 @@ class Response:
         declared = self.content_type + (self.body[:2048].decode("latin-1") * ("html" in self.media_type))
         if charset := re.search(r"""charset=["']?([\w-]+)""", declared, re.IGNORECASE):
             with suppress(LookupError, ValueError):
-                return self.body.decode(charset[1], errors="replace").removeprefix("\ufeff")
+                # As browsers do: pages that claim Latin-1 are full of Windows' quotes and euro signs.
+                codec = codecs.lookup(charset[1]).name
+                text = self.body.decode("cp1252" if codec == "iso8859-1" else codec, errors="replace")
+                return text.encode(errors="replace").decode().removeprefix("\ufeff")  # No half characters.
         return decode(self.body, self.url).raw
 
 

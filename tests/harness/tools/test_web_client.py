@@ -165,3 +165,8 @@ async def test_a_malformed_header_is_not_quoted(site):
 )
 def test_text_is_decoded_as_declared(content_type, body):
     assert Response("", 200, content_type, body).text.endswith("мир")
+
+
+def test_text_is_decoded_as_browsers_do_and_holds_no_half_characters():
+    assert Response("", 200, "text/html; charset=ISO-8859-1", "“5 €”".encode("cp1252")).text == "“5 €”"
+    assert Response("", 200, "text/plain; charset=utf-7", b"a+2AA-").text == "a?"
