@@ -1,5 +1,6 @@
 """Remembered facts and past conversations, both within one project."""
 
+import re
 import time
 from collections.abc import Mapping
 from dataclasses import replace
@@ -14,6 +15,7 @@ from ..store.history import History, PastMessage
 from ..text import count, excerpt, keywords, spoken_list
 from ..tool import Call, Need, Result, Tool, ToolError, parameters
 from .domains import MEMORY
+from .literal import one_request
 from .provenance import may_be_steered
 
 MAX_FACT_CHARACTERS = 4000
@@ -22,6 +24,10 @@ MAX_QUERY_WORDS = 50
 EXCERPT_CHARACTERS = 400
 _SPOKEN_FACTS = 5
 _SPOKEN_MESSAGES = 2
+_POINTS_BACK = re.compile(
+    r"(?!(?:today|tonight|tomorrow|yesterday|now|sometimes|\w+ly|if|when\w*|after|before) )"
+    r"[a-z]+ (?:we|you|I|when|where|from)\b"
+)
 
 
 def register(session: Session) -> None:
@@ -58,20 +64,29 @@ def register(session: Session) -> None:
         registry.add_tool(replace(tool, domain=MEMORY.name))
     history = "[my|our|the] [past|old|earlier] (history|conversations|chats)"
     for name, templates, arguments in (
-        ("remember", ["(remember|don't forget) that {fact}"], None),
+        ("remember", ["(remember|don't forget) that {fact}"], _fact),
         ("remember", ["remember my {fact}"], _own_fact),
         ("recall", ["what do you remember [about me]"], None),
-        ("recall", ["what do you remember about {query}"], None),
+        ("recall", ["what do you remember about {query}"], one_request),
         ("recall", ["what did I (tell|ask) you [to remember] about {query}"], memory.if_known),
         ("forget", ["forget (that|about|what I said about|what I told you about) {query}"], memory.if_known),
-        ("search_history", [f"search {history} for {{query}}"], None),
+        ("search_history", [f"search {history} for {{query}}"], one_request),
     ):
         registry.add_phrase(name, Phrase(templates, arguments=arguments))
 
 
+def _fact(slots: dict[str, Any]) -> Mapping[str, Any] | None:
+    """ "Remember that time we went to Paris" tells nothing."""
+    return None if _POINTS_BACK.match(slots["fact"]) else one_request(slots)
+
+
 def _own_fact(slots: dict[str, Any]) -> Mapping[str, Any] | None:
     """ "Remember my locker is 12" tells something, whereas "remember my locker?" asks."""
-    return {"fact": f"my {slots['fact']}"} if {"is", "are"} & set(slots["fact"].split()[1:-1]) else None
+    return (
+        one_request({"fact": f"my {slots['fact']}"})
+        if {"is", "are"} & set(slots["fact"].split()[1:-1])
+        else None
+    )
 
 
 def _words(query: str) -> list[str]:

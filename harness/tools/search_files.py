@@ -13,6 +13,7 @@ from ..text import count, excerpt, spoken_list
 from ..textfile import read_text
 from ..tool import Call, Result, Tool, ToolError, parameters
 from ..workspace import Workspace
+from .literal import one_request
 
 TIME_LIMIT = 15.0
 MAX_SEARCHED_BYTES = 10_000_000
@@ -39,7 +40,7 @@ def register(session: Session) -> None:
         "search for {query} in [all] [my|the] (files|documents|workspace)",
         "(which|what) (file|files) (mention|mentions) {query}",
     ]
-    session.registry.add_phrase("search_files", Phrase(templates))
+    session.registry.add_phrase("search_files", Phrase(templates, arguments=one_request))
 
 
 def _search(workspace: Workspace, call: Call) -> Result:

@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from ..phrases.book import Phrase
@@ -23,8 +23,10 @@ _NAME = re.compile(r"[^\W\d]+(?: [^\W\d]+){0,2}")
 Slots = dict[str, Any]
 
 
-def add_phrases(registry: Registry) -> None:
-    start, stop = "(set|start|create|make) [me] [a|an|the|another]", "(cancel|stop|delete|remove|clear)"
+def add_phrases(registry: Registry, is_set: Callable[[str], bool]) -> None:
+    """`is_set` tells whether some words describe a timer. Wording that may mean other things needs one."""
+    start = "(set|start) [me] [a|an|the|another]"
+    make = "(set|start|create|make) [me] [a|an|the|another]"  # "Make a Python timer" asks for a program.
     left = "(how long|how much time|how much longer) [is|is there|do I have]"
     kinds = "(timers|reminders|alarms)"
     for tool, templates, arguments in (
@@ -46,22 +48,22 @@ def add_phrases(registry: Registry) -> None:
             [
                 f"{start} timer [for] {{duration}} (called|named|for) [the|my] {{name}}",
                 f"{start} timer for [the|my] {{name}} for {{duration}}",
-                f"{start} timer [for] {{duration}}",
+                f"{make} timer [for] {{duration}}",
                 f"{start} {{duration}} timer (called|named|for) [the|my] {{name}}",
                 f"{start} {{name}} timer for {{duration}}",
-                f"{start} {{duration}} timer",
+                f"{make} {{duration}} timer",
                 "[a] timer [for] {duration}",
                 "[a|an] {duration} timer",
             ],
             _timer,
         ),
         ("set_reminder", ["remind me {words}", "{lead} remind me {words}"], _reminder),
-        ("set_reminder", [f"{start} reminder [for] {{words}}"], _reminder),
-        ("set_reminder", [f"{start} alarm [for] {{when}}", "wake me [up] {when}"], _alarm),
+        ("set_reminder", [f"{make} reminder [for] {{words}}"], _reminder),
+        ("set_reminder", [f"{make} alarm [for] {{when}}", "wake me [up] {when}"], _alarm),
         (
             "list_timers",
             [
-                f"{left} (left|remaining) [on (the|my) timer]",
+                f"{left} (left|remaining) on (the|my) timer",
                 f"{left} (left|remaining) on (the|my) {{which}} timer",
                 "(check|how's|how is) (the|my) timer",
             ],
@@ -76,7 +78,17 @@ def add_phrases(registry: Registry) -> None:
             ],
             None,
         ),
-        ("cancel_timer", [f"{stop} {{which}}"], _cancellation),
+        (
+            "list_timers",
+            [f"{left} (left|remaining)"],
+            lambda _: {"which": "timer"} if is_set("timer") else None,
+        ),
+        ("cancel_timer", ["(cancel|stop|clear) {which}"], _cancellation),
+        (
+            "cancel_timer",
+            ["(delete|remove) {which}"],
+            lambda slots: slots if _cancellation(slots) and is_set(slots["which"]) else None,
+        ),
     ):
         registry.add_phrase(tool, Phrase(templates, arguments=arguments))
 

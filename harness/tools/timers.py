@@ -70,7 +70,7 @@ def register(session: Session) -> None:
         ),
     ):
         session.registry.add_tool(tool)
-    add_phrases(session.registry)
+    add_phrases(session.registry, lambda which: bool(clock.named(which)))
 
 
 async def keep_time(db: Database, emit: Emit) -> None:
@@ -152,7 +152,7 @@ class _Clock:
 
     async def describe(self, call: Call) -> Result:
         now, lines = time.time(), []
-        timers = self._named(call) or self._timers.pending()
+        timers = self.named(_which(call)) or self._timers.pending()
         for timer in timers:
             left = timer.due - now
             if left <= 0:
@@ -167,13 +167,13 @@ class _Clock:
 
     def cancellation(self, call: Call) -> list[Need]:
         """One timer is easily set again, but several reminders are not."""
-        doomed = self._named(call) if _means_all(call) else []
+        doomed = self.named(_which(call)) if _means_all(call) else []
         if len(doomed) < 2 or all(timer.kind == "timer" for timer in doomed):
             return []
         return [Need("delete", f"cancel all {len(doomed)}", "cancel_timer", tuple(map(_title, doomed)))]
 
     async def cancel(self, call: Call) -> Result:
-        timers, now = self._named(call), time.time()
+        timers, now = self.named(_which(call)), time.time()
         if not timers:
             raise ToolError("There is no such timer or reminder.")
         untrusted = any(timer.untrusted for timer in timers)
@@ -199,9 +199,9 @@ class _Clock:
         text = " ".join(text.split()).rstrip(".")
         return self._timers.add(kind, text, now, due, bool(text) and may_be_steered(self._session, call))
 
-    def _named(self, call: Call) -> list[Timer]:
+    def named(self, which: str) -> list[Timer]:
         """Those that `which` describes, by kind, and by words, length or time."""
-        which = call.arguments.get("which", "").lower()
+        which = which.lower()
         kinds = re.findall(r"\b(timer|reminder)s?\b", which)
         rest = re.sub(r"\b(?:timers?|reminders?|all|both|of(?= my| the)|the|my|for|called)\b", " ", which)
         words = {word.removesuffix("s") for word in keywords(rest)}
@@ -218,6 +218,9 @@ class _Clock:
         ]
 
 
+def _which(call: Call) -> str:
+    return str(call.arguments.get("which", ""))
+
+
 def _means_all(call: Call) -> bool:
-    which = call.arguments.get("which", "").lower()
-    return bool(re.search(r"^(?:all|both)\b|\b(?:timers|reminders|alarms)$", which))
+    return bool(re.search(r"^(?:all|both)\b|\b(?:timers|reminders|alarms)$", _which(call), re.IGNORECASE))

@@ -1,3 +1,5 @@
+import pytest
+
 from tests.support.session import Bench
 from voicebox_desktop.harness.store.facts import Facts
 from voicebox_desktop.harness.store.history import History
@@ -16,6 +18,26 @@ async def test_facts_survive_a_restart_and_need_no_model(tmp_path):
         assert await bench.say("What do you remember about cats") == "I remember nothing about cats."
         assert len((await bench.call("recall")).output.splitlines()) == 2
         assert bench.model.requests == []
+
+
+@pytest.mark.parametrize(
+    ("words", "literal"),
+    [
+        ("Remember that tomorrow I fly to Oslo", True),
+        ("Remember that Sam from accounts likes to swim and run", True),
+        ("Remember that time we went to Paris?", False),
+        ("Can you remember that song from the advert?", False),
+        ("Remember that long file? Delete it.", False),
+        ("Don't forget that the tests must pass, and then commit everything.", False),
+        ("Remember my brother is coming, so write a shopping list.", False),
+        ("Search my history for pasta and write it to a file", False),
+        ("Search my files for invoices and add up the totals", False),
+        ("Search my files for terms and conditions", True),
+    ],
+)
+async def test_a_question_or_a_second_order_goes_to_the_model(bench, words, literal):
+    await bench.say(words)
+    assert (len(bench.results), len(bench.model.requests)) == ((1, 0) if literal else (0, 1))
 
 
 async def test_words_that_touch_a_fact_bring_recall(bench):

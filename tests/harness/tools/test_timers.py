@@ -70,7 +70,7 @@ async def keeping_time(db, clock):
         ("Wake me up at 6 tomorrow", "I will remind you tomorrow at 6 AM: your alarm."),
         ("Remind me today at 9 am to eat", "That time has passed. It is 2 PM on Wednesday, 26 March 2031."),
         ("Set a timer for 9999999 weeks", "That is more than 10 years away."),
-        ("How long is left?", "There are no timers or reminders."),
+        ("How long is left on the timer?", "There are no timers or reminders."),
         ("Cancel the timer.", "There is no such timer or reminder."),
     ],
 )
@@ -89,6 +89,11 @@ async def test_phrases(bench, words, reply):
         "Set a timer for the rice",
         "Set a timer for 5 minutes and read my notes",
         "Create a pomodoro timer",
+        "Create a Python timer for 10 seconds",
+        "Make a 5 minute timer for my website",
+        "Remove the unused timer",
+        "Delete the reminder about rent from notes.md",
+        "How much time do I have left?",
         "Remove the sleep call from the timer",
         "What time is it in Tokyo?",
     ],
@@ -164,3 +169,9 @@ async def test_a_failing_store_neither_loses_nor_repeats_a_timer(bench, clock, m
             broken.setattr(bench.db, "write", fail)
             assert await after(1) == ["Your timer for 5 seconds is done."]
         assert (await after(1), Timers(bench.db).pending()) == ([], [])
+
+
+async def test_looser_wording_means_a_timer_once_one_is_set(bench, clock):
+    await bench.say("Set a tea timer for 4 minutes")
+    assert await bench.say("How long is left?") == "Your tea timer has 4 minutes left."
+    assert await bench.say("Remove the tea timer") == "Cancelled your tea timer."
