@@ -2,7 +2,8 @@
 
 import sys
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterable, Iterator
+from contextlib import redirect_stdout
 from dataclasses import replace
 from functools import partial
 from importlib import metadata
@@ -11,10 +12,10 @@ from pathlib import Path
 from types import ModuleType
 from uuid import uuid4
 
-from .events import ConversationOpened, Event, Notice
-from .registry import Registry
+from .events import ConversationOpened, Emit, Event, Notice
+from .registry import Domain, Registry
 from .session import Session
-from .tool import Tool
+from .tool import Tool, ToolError
 
 ENTRY_POINTS = "voicebox.extensions"
 PROJECT_FOLDER = ".voicebox/extensions"
@@ -39,12 +40,37 @@ def register(session: Session) -> None:
 class _ExtensionRegistry(Registry):
     """The session's registry, noting where each tool came from. An extension may hold on to it."""
 
-    def __init__(self, shared: Registry, origin: str) -> None:
+    def __init__(self, shared: Registry, origin: str, emit: Emit) -> None:
         self.tools, self.domains, self.phrases = shared.tools, shared.domains, shared.phrases
         self._origin = origin
+        self._emit = emit
 
     def add_tool(self, tool: Tool) -> None:
         super().add_tool(replace(tool, origin=self._origin))
+
+    def add_domain(self, domain: Domain) -> None:
+        """Its hooks run before a turn's first request, so a fault in one must not end the turn."""
+        load = domain.load and partial(self._guarded_load, domain.load)
+        select = domain.select and partial(self._guarded_select, domain.select)
+        super().add_domain(replace(domain, load=load, select=select))
+
+    async def _guarded_load(self, load: Callable[[], Awaitable[None]]) -> None:
+        try:
+            await load()
+        except ToolError:
+            raise
+        except Exception as error:
+            raise ToolError(self._failure(error)) from error
+
+    def _guarded_select(self, select: Callable[[str], Iterable[str]], words: str) -> list[str]:
+        try:
+            return list(select(words))
+        except Exception as error:
+            self._emit(Notice("extension", self._failure(error)))
+            return []
+
+    def _failure(self, error: Exception) -> str:
+        return f"The {self._origin} failed. {type(error).__name__}: {error}"
 
 
 def _extensions(session: Session) -> Iterator[tuple[str, Loader]]:
@@ -77,11 +103,12 @@ def _load(session: Session, name: str, loader: Loader) -> None:
     registry = session.registry
     tools, domains, phrases = dict(registry.tools), dict(registry.domains), list(registry.phrases.entries)
     try:
-        found = loader()
-        function = getattr(found, "register", found)
-        if not callable(function) or iscoroutinefunction(function):
-            raise TypeError("it needs a plain function register(registry)")
-        function(_ExtensionRegistry(registry, f"extension {name}"))
+        with redirect_stdout(sys.stderr):  # Standard output may be carrying JSON.
+            found = loader()
+            function = getattr(found, "register", found)
+            if not callable(function) or iscoroutinefunction(function):
+                raise TypeError("it needs a plain function register(registry)")
+            function(_ExtensionRegistry(registry, f"extension {name}", session.emit))
     except (Exception, SystemExit) as error:
         registry.tools.clear()
         registry.tools.update(tools)

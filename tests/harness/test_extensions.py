@@ -85,3 +85,16 @@ async def test_the_model_needs_approval_to_write_where_extensions_load_from(tmp_
     async with Bench(tmp_path, extensions=workspace / "mine") as bench:
         assert (await bench.call("write_file", path=path, content="1")).status == "denied"
         assert (await bench.call("write_file", path="elsewhere.py", content="1")).status == "ok"
+
+
+async def test_a_faulty_hook_is_reported_and_neither_ends_the_turn_nor_prints(tmp_path, capsys):
+    (tmp_path / "faulty.py").write_text(
+        "from voicebox_desktop.harness import Domain\n"
+        "print('loading')\n"
+        "def register(registry):\n"
+        "    registry.add_domain(Domain('d', '', ('hello',), load=lambda: 1 / 0, select=lambda _: 1 / 0))\n"
+    )
+    async with Bench(tmp_path, extensions=tmp_path) as bench:
+        assert await bench.say("hello") == "Done."
+        assert ["faulty.py failed" in notice.text for notice in bench.seen(Notice)] == [True, True]
+    assert capsys.readouterr().out == ""
