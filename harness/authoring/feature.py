@@ -16,11 +16,16 @@ from .shelf import Shelf
 _MAKE = r"(?:make|create|build|write|add|give|set up)(?: (?:me|yourself))? (?:an?|another|some|your own)"
 _MINE = r"(?:my|our|how|what|who|which|the \w+ I)\b"
 _PATTERNS = (
-    rf"\b(?:start|begin) (?:tracking|logging|keeping (?:track|a log|a record) of) {_MINE}",
+    rf"\b(?:start|begin) (?:tracking|logging|recording|keeping (?:track|a log|a record) of) {_MINE}",
     rf"\b(?:keep track of|(?:help me|want to|like to) (?:track|log)) {_MINE}",
+    r"(?:^|\b(?:you|please) )(?:track|log) (?:my|our|how)\b(?! (?:parcel|package|order|flight|delivery))",
+    r"\b(?:start|keep) a (?:running )?(?:log|record|tally|count) of\b|\ba way to (?:track|log|record)\b",
+    r"\b(?:need|want|like|into) an? (?:[\w-]+ ){0,2}(?:tool(?: that| to| for|\W*$)|tracker\b)",
+    r"\bso that when(?:ever)? I say\b|\bwhenever I say\b",
     rf"\b{_MAKE}(?: [\w-]+){{0,2}} (?:tools?|tracker)\b(?! (?:bar|tip|chain|kit))",
-    rf"\b{_MAKE}(?: new)? (?:collection|record type|voice command)\b",
-    r"\b(?:keep|revise|change|fix|mend|update) (?:that|this|th[eo]se|the|my|your)(?: [\w-]+){0,3} tools?\b",
+    rf"\b{_MAKE}(?: new)? (?:collection|database (?:for|of) my|record type|voice command)\b",
+    r"\b(?:keep|save|revise|change|fix|mend|update) (?:that|this|th[eo]se|the|my|your)"
+    r"(?: [\w-]+){0,3} tools?\b",
     r"\b(?:teach yourself|give yourself a way)\b",
 )
 
