@@ -25,7 +25,8 @@ async def test_the_matcher_meets_its_targets_on_the_tuning_prompts(session):
     assert score.leaks == []
 
 
-async def test_the_matcher_stays_precise_on_prompts_that_it_was_not_tuned_on(session):
+async def test_the_matcher_meets_its_targets_on_prompts_that_it_was_not_tuned_on(session):
     score = await benchmark.score_matcher(session, "held-out")
     assert score.precision >= 0.9, score.needless
+    assert score.recall >= 0.8, score.missed
     assert score.leaks == []
