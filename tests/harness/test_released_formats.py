@@ -1,0 +1,116 @@
+"""What a release wrote, every later release opens. Never remake a fixture: add one for each new format."""
+
+import hashlib
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from tests.support.session import ScriptedModel
+from voicebox_desktop.harness import features
+from voicebox_desktop.harness.agents.store import JobStore
+from voicebox_desktop.harness.authoring.records.store import Collections
+from voicebox_desktop.harness.canvas.store import ArtefactStore
+from voicebox_desktop.harness.events import CallEnded, ReplyCut
+from voicebox_desktop.harness.host import Host
+from voicebox_desktop.harness.session import Session, Words
+from voicebox_desktop.harness.store.authority import Audit, Grants
+from voicebox_desktop.harness.store.database import Database, migrations
+from voicebox_desktop.harness.store.facts import Facts
+from voicebox_desktop.harness.store.history import History
+from voicebox_desktop.harness.store.log import Log
+from voicebox_desktop.harness.store.projects import ProjectStore
+from voicebox_desktop.harness.store.timers import Timers
+
+FIXTURE = Path(__file__).parents[1] / "fixtures/history-0.1.db"
+RELEASED = {
+    "001_history.sql": "7c82009ca486c8a0",
+    "002_authority.sql": "07949a70ff9e0b6d",
+    "003_changes.sql": "4d043cb6e61d6290",
+    "004_artefacts.sql": "ac42da8f4e6dfd9d",
+    "005_tools.sql": "e09c92d405a41073",
+    "006_jobs.sql": "6d001cb9034b3a81",
+    "007_memory.sql": "26252ee2a74fd0aa",
+}
+
+
+@pytest.fixture
+async def session(tmp_path):
+    """A copy of the fixture, reopened where it was left, with its workspace moved here."""
+    db = Database(shutil.copy(FIXTURE, tmp_path / "history.db"))
+    assert db.notice is None
+    projects, workspace = ProjectStore(db), tmp_path / "workspace"
+    workspace.mkdir()
+    project = replace(projects.last_opened(), folder=workspace)
+    session = Session(db, project, ScriptedModel(), Host(lambda _: None))
+    features.install(session)
+    session.open(projects.open_conversation(project))
+    yield session
+    await session.close()
+    db.close()
+
+
+def test_a_released_migration_never_changes():
+    scripts = {script.name: script.read_text("utf-8").encode() for script in migrations().values()}
+    assert {name: hashlib.sha256(scripts[name]).hexdigest()[:16] for name in RELEASED} == RELEASED
+
+
+async def test_conversations_keep_their_calls_and_cut_replies(session):
+    history = History(session.db)
+    assert len(history.conversations(session.project)) == 2
+    (earlier,) = history.conversations(session.project, "crocuses")
+    assert earlier.title == "Greet me from the shell."
+    replay = Log(session.db, earlier.id).replay()
+    assert [(e.name, e.status, e.output) for e in replay if isinstance(e, CallEnded)] == [
+        ("run_command", "ok", "hello")
+    ]
+    assert [e.heard for e in replay if isinstance(e, ReplyCut)] == [len("Tulips, in autumn.")]
+    assert await session.respond(Words("Where were we?")) == "done"
+    assert "Start tracking my runs." in [message.text for message in session.model.requests[0].messages]
+
+
+async def test_grants_and_the_audit_log_are_still_there(session):
+    assert Grants(session.db).holds(session.project, "shell", "echo hello")
+    first = Audit(session.db).newest()[0]
+    assert (first.tool, first.stage, first.arguments) == (
+        "run_command",
+        "decision",
+        {"command": "echo hello"},
+    )
+
+
+async def test_the_last_change_can_still_be_undone(session):
+    shopping = session.workspace.root / "shopping.txt"
+    shopping.write_bytes(b"milk\neggs\n")
+    await session.respond(Words("Undo that"))
+    assert shopping.read_bytes() == b"milk\n"
+
+
+async def test_artefacts_keep_their_versions(session):
+    store = ArtefactStore(session.db, session.project.id)
+    cards = {artefact.card.title: artefact.card for artefact in store.newest(10)}
+    assert store.version(cards["Dice"].id, 1) == ("html", b"<button>Roll</button>")
+    assert [store.version(cards["Garden"].id, n)[1] for n in (1, 2)] == [b"# Bulbs", b"# Bulbs and seeds"]
+
+
+async def test_a_kept_tool_is_still_approved_and_adds_to_its_collection(session):
+    session.open()
+    await session.respond(Words("Log a 3 kilometre run"))
+    runs = Collections(session.db, session.project).named("runs").records()
+    assert [(run["id"], run["km"], run["route"]) for run in runs] == [
+        (1, 5, None),
+        (2, 7.5, "café"),
+        (3, 3, None),
+    ]
+
+
+async def test_a_job_a_reminder_and_a_memory_are_still_there(session):
+    (job,) = JobStore(session.db).recent(session.conversation)
+    assert (job.harness, job.state, job.files) == ("gemini", "done", ("plan.txt",))
+    assert (job.plan[0].text, job.steps[0].title) == ("Write it", "Write plan.txt")
+    assert [(timer.kind, timer.text) for timer in Timers(session.db).pending()] == [
+        ("reminder", "open the capsule")
+    ]
+    (fact,) = Facts(session.db, session.project).holding(["bicycles"], 5, every=True)
+    assert fact.text == "The bicycle is in the shed"
