@@ -29,7 +29,7 @@ def migrations() -> dict[int, Path]:
 
 
 def to_json(value: object) -> str:
-    return json.dumps(value, default=dict)
+    return json.dumps(value, default=dict, ensure_ascii=False)
 
 
 class Database:

@@ -29,7 +29,8 @@ class Draft:
             value = json.loads(self.arguments, strict=False)
             if isinstance(value, str):  # some servers encode twice
                 value = json.loads(value, strict=False)
-            json.dumps(value, allow_nan=False)  # Python reads NaN, which is not JSON
+            # Python reads NaN and half a surrogate pair, which nothing else could take from us.
+            json.dumps(value, allow_nan=False, ensure_ascii=False).encode()
         except (ValueError, RecursionError):
             return None
         return value if isinstance(value, dict) else None

@@ -125,3 +125,13 @@ def test_mistakes_name_their_cause(arguments, status, words):
     assert (done.returncode, done.stdout) == (status, "")
     assert words in done.stderr.splitlines()[-1]
     assert "Traceback" not in done.stderr
+
+
+def test_arguments_that_only_python_reads_run_nothing_and_spoil_no_later_turn(model):
+    model.reply(
+        "Half \ud800", Call("write_file", path="a.txt", content="\ud800"), Call("show", title=float("nan"))
+    )
+    model.say("Sorry.")
+    assert [result["ran"] for result in of_type(ask("Go"), "tool_result")] == ["no", "no"]
+    model.say("Hello.")
+    assert voicebox("ask", "--continue", "Hi").stdout == "Hello.\n"
