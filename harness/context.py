@@ -59,7 +59,7 @@ def _heard_text(text: str, heard: int) -> str:
 
 def _trimmed(entry: Entry, limit: int) -> Entry:
     results = tuple(replace(result, text=shorten_to_tokens(result.text, limit)) for result in entry.results)
-    return replace(entry, results=results)
+    return replace(entry, results=results) if results else entry
 
 
 def _size(entries: Sequence[Entry]) -> int:

@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 from collections.abc import AsyncGenerator, Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 from ..messages import ChatRequest, Message, ModelError, TextDelta, Waiting
 from .openai_format import CompletionReply, encode_messages, encode_tool
@@ -50,9 +50,10 @@ class OpenAICompatible(ServedModel):
         tools = {"tools": [encode_tool(tool) for tool in request.tools]} if request.tools else {}
         stream = await self._completions.create(
             model=self.name,
-            messages=cast(Any, encode_messages(request, self.name)),
+            messages=[],
             stream=True,
-            extra_body={**tools, **self._options},
+            # The SDK walks through its typed arguments, which is slow for a long conversation.
+            extra_body={"messages": encode_messages(request, self.name), **tools, **self._options},
         )
         return stream.response
 
