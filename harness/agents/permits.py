@@ -3,6 +3,7 @@
 import re
 import shlex
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -10,6 +11,7 @@ from ..authority.gate import Decision
 from ..session import Session
 from ..text import shorten
 from ..tool import Call, Caller, Need, ToolError
+from ..tools.shell import command_need
 from .changes import unified_diff
 from .known import LENT_SERVER, Agent
 from .progress import ENDINGS, Action, Edit
@@ -20,7 +22,6 @@ _SPOKEN_CHARACTERS = 60
 _SHOWN_DIFF = 20_000
 _PATH_ARGUMENTS = ("path", "file_path", "filePath", "filepath", "notebook_path", "dir_path")
 _VERBS = {"read": "read", "search": "read", "edit": "change", "move": "change", "delete": "change"}
-_FULL_RIGHTS = "A command runs with your full rights."
 
 
 class Permits:
@@ -87,7 +88,8 @@ class Permits:
             return self._file_needs(action)
         if action.kind == "execute":
             command = _command(action)
-            return [Need("shell", f"run {_brief(command)}", command or None, (command,), _FULL_RIGHTS)]
+            on_the_card = command in _arguments(action).values()
+            return [replace(command_need(command), details=() if on_the_card else (command,))]
         if action.kind == "fetch":
             host = _host(action)
             return [Need("net", f"reach {host}" if host else "use the web", host, (action.title,))]
