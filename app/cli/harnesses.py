@@ -60,5 +60,5 @@ def _print(rows: Sequence[HarnessRow], active: str | None) -> None:
 
 
 def _note(row: HarnessRow, active: str | None) -> str:
-    install = f"{'It needs an adapter' if row.status == 'present' else 'To install'}: {row.install}"
+    install = f"{'It needs an adapter' if row.needs_adapter else 'To install'}: {row.install}"
     return " ".join(filter(None, ("Active." * (row.id == active), row.why, row.install and install)))

@@ -41,6 +41,8 @@ class HarnessRow:
     catalogue: Catalogue
     install: str
     """The command that installs whatever is missing, or empty."""
+    needs_adapter: bool = False
+    """It runs, and `install` adds only its adapter."""
 
     @property
     def choosable(self) -> bool:

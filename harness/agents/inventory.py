@@ -46,7 +46,7 @@ class Inventory:
         self._cache: dict[str, _Cached] = {}
         self._findings: dict[str, Finding] = {}
         self._catalogues: dict[str, Catalogue] = {}
-        self._installs: dict[str, str] = {}
+        self._missing: dict[str, tuple[bool, bool]] = {}
         self._probing = asyncio.Lock()
 
     @property
@@ -136,7 +136,7 @@ class Inventory:
         with suppress(OSError, ValueError, TypeError, KeyError, AttributeError):  # It is only a cache.
             for harness, entry in json.loads(self._cache_file.read_bytes()).items():
                 self._cache[harness] = _Cached(**{**entry, "finding": Finding(**entry["finding"])})
-        self._installs |= {agent.id: _missing(worker(agent.id)) for agent in agents}
+        self._missing |= {agent.id: _missing(worker(agent.id)) for agent in agents}
         return {agent.id: program for agent in agents if (program := locate(agent))}
 
     def _save_cache(self) -> None:
@@ -155,21 +155,24 @@ class Inventory:
         found = self._findings.get(agent.id)
         if found is None:
             return HarnessRow(agent.id, agent.name, None, None, None, catalogue, "")
-        install = self._installs[agent.id]
+        own = worker(agent.id)
+        program, adapter = self._missing[agent.id]
         if found.status == "unrunnable" and not found.timed_out:
-            install = install or agent.install
-        return HarnessRow(agent.id, agent.name, found.status, found.version, found.why, catalogue, install)
+            program, adapter = (program, True) if agent.id == PI_ADAPTER else (True, adapter)
+        install = own.install if program else "npm install -g" * adapter
+        if adapter and own.adapter:
+            install += f" {own.adapter.package}"
+        facts = (found.status, found.version, found.why)
+        return HarnessRow(agent.id, agent.name, *facts, catalogue, install, adapter and not program)
 
 
 def no_such_harness() -> AgentError:
     return AgentError("no_such_harness", f"There is no such harness. The ids are {', '.join(AGENTS)}.")
 
 
-def _missing(agent: Agent) -> str:
-    command = "" if locate(agent) else agent.install
-    if agent.adapter and not locate_adapter(agent):
-        return f"{command or 'npm install -g'} {agent.adapter.package}"
-    return command
+def _missing(agent: Agent) -> tuple[bool, bool]:
+    """Whether its program is, and whether its adapter is."""
+    return not locate(agent), bool(agent.adapter) and not locate_adapter(agent)
 
 
 def _fingerprint(program: Path) -> str:

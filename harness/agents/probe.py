@@ -51,6 +51,8 @@ async def probe(agent: Agent, program: Path, seconds: float) -> Finding:
         return Finding("unrunnable", why=f"It printed more than {MAX_OUTPUT_BYTES:,} bytes for its version.")
     if done.timed_out:
         return Finding("unrunnable", why=f"It timed out: no version within {seconds:g} s.", timed_out=True)
+    if done.code < 0:
+        return Finding("unrunnable", why=f"It crashed, with signal {-done.code}.")
     if done.code:
         hint = " Node.js, or whatever else runs it, may not be on the PATH." * (done.code == NO_INTERPRETER)
         return Finding("unrunnable", why=f"It exited with status {done.code}.{hint}")

@@ -154,7 +154,7 @@ class _HarnessCard(Card):
         for label, text in ((self._aside, beside), (self._why, below)):
             label.setText(text or "")
             label.setVisible(bool(text))
-        self._purpose.setText("Needs its ACP adapter:" if harness.status == "present" else "To install:")
+        self._purpose.setText("Needs its ACP adapter:" if harness.needs_adapter else "To install:")
         self._install.setVisible(bool(harness.install))
         if harness.install != self._command.toPlainText():
             self._command.setPlainText(harness.install)

@@ -44,6 +44,7 @@ def package(folder, **metadata):
         ("echo 'see /secret/v1.2.3/readme'", "unknown", None, "no version"),
         ("true", "unknown", None, "no version"),
         ("echo 1.2.3; echo /secret/place >&2; exit 3", "unrunnable", None, "status 3"),
+        ("kill -9 $$", "unrunnable", None, "crashed, with signal 9"),
         ("exit 127", "unrunnable", None, "Node.js"),
         ("echo 1.2.3; yes", "unrunnable", None, "8,192 bytes"),
     ],
@@ -91,6 +92,14 @@ async def test_what_is_missing_says_how_to_install_it(programs):
     assert rows["claude"].install == "npm install -g @agentclientprotocol/claude-agent-acp"
     assert rows["codex"].install == "npm install -g @openai/codex @agentclientprotocol/codex-acp"
     assert rows["gemini"].install == ""
+
+
+async def test_a_broken_agent_is_not_mended_by_its_adapter_alone(programs):
+    programs.script("codex", "exit 3")
+    programs.script("claude", "echo hello")
+    rows = await survey()
+    assert rows["codex"].install == "npm install -g @openai/codex @agentclientprotocol/codex-acp"
+    assert (rows["codex"].needs_adapter, rows["claude"].needs_adapter) == (False, True)
 
 
 async def test_the_pi_adapter_is_read_and_never_run(programs, tmp_path, monkeypatch):
