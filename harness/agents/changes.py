@@ -9,7 +9,8 @@ import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
+from pathlib import Path
 
 from ..process import run
 from ..text import shorten
@@ -63,11 +64,17 @@ class Snapshot:
             with suppress(OSError):
                 done = await run(listing, timeout=_LISTING_SECONDS, max_output=_LISTING_BYTES, cwd=os.sep)
                 if done.code == 0:
-                    return done.output.split("\0")[:-1]
-        return await asyncio.to_thread(lambda: list(islice(self._walk(), MAX_WALKED_FILES)))
+                    return await asyncio.to_thread(self._opened, done.output.split("\0")[:-1])
+        return await asyncio.to_thread(lambda: list(islice(self._walk(root), MAX_WALKED_FILES)))
 
-    def _walk(self) -> Iterator[str]:
-        for folder, folders, files in os.walk(self._workspace.root):
+    def _opened(self, names: list[str]) -> list[str]:
+        """Git names a submodule or a repository within its own, but not the files in there."""
+        paths = (self._workspace.root / name for name in names)
+        inner = (path for path in paths if os.path.isdir(path) and not path.is_symlink())  # noqa: PTH112
+        return [*names, *islice(chain.from_iterable(map(self._walk, inner)), MAX_WALKED_FILES)]
+
+    def _walk(self, top: Path) -> Iterator[str]:
+        for folder, folders, files in os.walk(top):
             folders[:] = sorted(n for n in folders if not (n in _NOT_WORK or n.endswith("_cache")))
             yield from (self._workspace.name(self._workspace.root / folder / name) for name in sorted(files))
 

@@ -50,3 +50,13 @@ async def test_some_files_are_named_without_their_contents(tmp_path):
     diffs = await snapshot.changes()
     assert list(diffs) == [".env", "huge.txt", "picture.png"]
     assert "secret" not in one_diff(diffs)
+
+
+async def test_a_change_in_a_repository_within_the_project_is_found(tmp_path):
+    for folder in (tmp_path, tmp_path / "library"):
+        git(tmp_path, "init", folder)
+    (tmp_path / "library/a.py").write_text("old\n")
+    snapshot = Snapshot(Workspace(tmp_path))
+    await snapshot.take()
+    (tmp_path / "library/a.py").write_text("newer\n")
+    assert list(await snapshot.changes()) == ["library/a.py"]
