@@ -20,6 +20,7 @@ class Jobs:
         self._crew = crew
         self._session = session
         self._store = JobStore(session.db)
+        self._closing = False
         session.listeners.append(self._on_event)
         session.resources.push_async_callback(self._interrupt)
 
@@ -50,21 +51,25 @@ class Jobs:
         return await cancel(next(reversed(self._crew.jobs.values()))) if self._crew.jobs else None
 
     async def _interrupt(self) -> None:
+        self._closing = True
         for job in self.running:
             job.stop("interrupted")
         await self.wait()
 
     def _on_event(self, event: Event) -> None:
         if isinstance(event, ConversationOpened):
-            for card in self.cards(event.conversation):
-                # No news would ever come of a job that another Voicebox is running.
-                if card.conversation == event.conversation and (card.ended or card.id in self._crew.jobs):
+            # These cards go below the last turn, so jobs that the talk has moved on from are left out.
+            for card in (
+                *self._store.untold(event.conversation),
+                *(j.card for j in self._crew.jobs.values()),
+            ):
+                if card.conversation == event.conversation:
                     self._session.emit(JobChanged(card))
         elif isinstance(event, TurnStarted):
             self._tell_model()
 
     def _job_ended(self) -> None:
-        if self._session.busy:
+        if self._session.busy and not self._closing:
             self._tell_model()
 
     def _tell_model(self) -> None:

@@ -1,7 +1,7 @@
 """What an agent has planned, done and said so far."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..events import Ran, Status
@@ -49,6 +49,10 @@ class Prose:
 
 
 News = Prose | Step | tuple[PlanItem, ...]
+
+
+def halted(plan: tuple[PlanItem, ...]) -> tuple[PlanItem, ...]:
+    return tuple(replace(item, state="stopped") if item.state == "running" else item for item in plan)
 
 
 class Progress:
@@ -110,3 +114,4 @@ class Progress:
                 self.cut_a_command |= (action.kind, action.state) == ("execute", "running")
                 action.state = "stopped"
                 self.report(action)
+        self.plan = halted(self.plan)

@@ -9,6 +9,7 @@ from ..process import is_alive, process_identity
 from ..store.database import Database, to_json
 from .events import JobCard, PlanItem, Step
 from .known import AGENTS, Agent
+from .progress import halted
 
 INTERRUPTED = "It was interrupted when Voicebox closed. Files that it had changed stay changed."
 RECENT = 10
@@ -43,10 +44,14 @@ class JobStore:
         sql = "SELECT * FROM jobs WHERE conversation = ? ORDER BY id DESC LIMIT ?"
         return [_card(row) for row in self._db.rows(sql, conversation, RECENT)[::-1]]
 
-    def take_untold(self, conversation: int) -> list[JobCard]:
+    def untold(self, conversation: int) -> list[JobCard]:
         """The ended jobs that the conversation's model has yet to hear of."""
+        self._close_abandoned()
         sql = "SELECT * FROM jobs WHERE conversation = ? AND process IS NULL AND NOT told ORDER BY id"
-        cards = [_card(row) for row in self._db.rows(sql, conversation)]
+        return [_card(row) for row in self._db.rows(sql, conversation)]
+
+    def take_untold(self, conversation: int) -> list[JobCard]:
+        cards = self.untold(conversation)
         for card in cards:
             self._db.write("UPDATE jobs SET told = 1 WHERE id = ?", card.id)
         return cards
@@ -55,11 +60,12 @@ class JobStore:
         for row in self._db.rows("SELECT * FROM jobs WHERE process IS NOT NULL"):
             if not is_alive(row["process"]):
                 card = _card(row)
-                steps = (
+                steps = tuple(
                     replace(s, state="stopped") if s.state in ("pending", "running") else s
                     for s in card.steps
                 )
-                self.save(replace(card, state="interrupted", outcome=INTERRUPTED, steps=tuple(steps)))
+                plan = halted(card.plan)
+                self.save(replace(card, state="interrupted", outcome=INTERRUPTED, plan=plan, steps=steps))
 
 
 def _card(row: sqlite3.Row) -> JobCard:

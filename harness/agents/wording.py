@@ -13,7 +13,7 @@ _TASK_WORDS = 8
 _REPORTED_CHARACTERS = 4000
 _REPORTED_FILES = 40
 _NOT_PROSE = re.compile(
-    r"^(`{3,}).*?(?:^\1|\Z)|^\s*[#|][^\n]*|^\s*(?:[-*+]|\d+\.) |\*\*", re.MULTILINE | re.DOTALL
+    r"^(`{3,}).*?(?:^\1|\Z)|^\s*[#|][^\n]*|^\s*(?:[-*+]|\d+\.) |\*\*|`", re.MULTILINE | re.DOTALL
 )
 
 

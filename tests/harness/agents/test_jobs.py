@@ -144,6 +144,15 @@ async def test_quitting_interrupts_a_job(tmp_path, programs):
         assert bench.card.state == "interrupted"
 
 
+async def test_a_reopened_conversation_is_not_buried_under_old_jobs(tmp_path, programs):
+    programs.agent([["say", "One."]], [["say", "Two."]])
+    async with AgentBench(tmp_path) as bench:
+        await bench.run("Gemini", "go first")
+        await bench.run("Gemini", "go second")
+    async with AgentBench(tmp_path, conversation=bench.session.conversation) as bench:
+        assert [event.job.task for event in bench.seen(JobChanged)] == ["go second"]
+
+
 RUNS_A_JOB = """
 import asyncio, pathlib, sys
 from tests.harness.agents.bench import AgentBench
@@ -278,3 +287,12 @@ async def test_aider_is_judged_by_what_it_did_and_not_by_its_status(tmp_path, pr
         assert card.state == state
         assert outcome in card.outcome
         assert "never asks" in card.warning
+
+
+async def test_an_ended_job_shows_nothing_as_under_way_and_sums_up_in_plain_words(tmp_path, programs):
+    plan = {"entries": [{"content": "Fix it", "priority": "high", "status": "in_progress"}]}
+    programs.agent([["update", "plan", plan], ["say", "I fixed **only** `add`."]])
+    async with AgentBench(tmp_path) as bench:
+        card = await bench.run("Gemini", "fix the sum")
+        assert [item.state for item in card.plan] == ["stopped"]
+        assert "I fixed only add." in card.outcome
