@@ -33,6 +33,7 @@ _DATES = (
 )  # fmt: skip
 _EITHER_WAY = (("%d/%m/%Y", "%m/%d/%Y"), ("%d/%m/%y", "%m/%d/%y"), ("%d-%m-%Y", "%m-%d-%Y"))
 _EXACT_DIGITS = 15
+_TELEPHONE = re.compile(r"\+[\d ]{9,}")
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,7 @@ def read_numbers(texts: Collection[str], mark: Mark) -> Reading:
         assert match
         whole, _, fraction = match["digits"].partition(mark)
         whole = whole if whole.isdigit() else re.sub(r"\D", "", whole)
-        if len(whole) > _EXACT_DIGITS:
+        if len(whole) > _EXACT_DIGITS or _TELEPHONE.fullmatch(text):
             return Reading()  # An identifier, which arithmetic would spoil.
         value: float
         if fraction or match["power"]:

@@ -188,7 +188,7 @@ def _frame(rows: list[Row]) -> tuple[Row, list[Row], list[str]]:
         named = zip_longest(header, (unit.strip("()[]") for unit in units), fillvalue="")
         header = [f"{title} ({unit})" if unit and not is_missing(unit) else title for title, unit in named]
     end = len(body)
-    while end and usual > 2 and _filled(body[end - 1]) == 1 and _is_remark(body[end - 1], len(header)):
+    while end and usual > 2 and _filled(body[end - 1]) == 1 and _is_remark(body[end - 1], header, body[0]):
         end -= 1
     if end > 1 and _TOTAL.fullmatch(next(filter(None, body[end - 1]))):
         end -= 1
@@ -222,8 +222,10 @@ def _holds_units(body: list[Row]) -> bool:
     )
 
 
-def _is_remark(row: Row, width: int) -> bool:
-    return len(row) < width or row[0].count(" ") > 2 or ":" in row[0]
+def _is_remark(row: Row, header: Row, first: Row) -> bool:
+    """Under figures, a lone sentence is a remark. In a list of words, such as tasks, it is one more entry."""
+    sentence = row[0].count(" ") > 2 and any(map(is_number, first))
+    return len(row) < len(header) or sentence or ":" in row[0]
 
 
 def _check_size(width: int, length: int, name: str) -> None:
