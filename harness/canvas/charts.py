@@ -11,7 +11,7 @@ from ..tables import Table, read_table
 from ..textfile import decode
 from ..tool import ToolError
 from .events import Rendering
-from .painter import paint
+from .painter import Painter
 from .sources import Sources
 
 MAX_DATA_SOURCES = 10
@@ -26,11 +26,12 @@ _MARKS = (
     "rule", "square", "text", "tick", "trail",
 )  # fmt: skip
 _ROWS = ("values", "datasets")
+_PATH_SIGNS = re.compile(r"""[.\[\]'"]""")  # Unescaped, these reach into nested objects.
 
 Node = dict[str, Any]
 
 
-async def render_chart(content: bytes, name: str, sources: Sources) -> Rendering:
+async def render_chart(content: bytes, name: str, sources: Sources, painter: Painter) -> Rendering:
     spec, nodes = await asyncio.to_thread(_parse, content, name)
     references = [node for node in nodes if "url" in node]
     inputs = tuple(dict.fromkeys(str(node["url"]) for node in references))
@@ -40,7 +41,7 @@ async def render_chart(content: bytes, name: str, sources: Sources) -> Rendering
         tables = {address: await _table(address, sources) for address in inputs}
         await asyncio.to_thread(_supply, spec, references, tables)
         _check_fields(spec, nodes, tables)
-        rendering = await paint({"chart": spec})
+        rendering = await painter.paint({"chart": spec})
     except ToolError as error:
         return Rendering(problem=str(error), inputs=inputs)
     return replace(rendering, inputs=inputs, notes=tuple(n for table in tables.values() for n in table.notes))
@@ -125,11 +126,16 @@ def _check_fields(spec: Node, nodes: list[Node], tables: dict[str, Table]) -> No
         known += dict.fromkeys(key for row in rows for key in row)
     for node in nodes:
         field = node.get("field")
-        if not known or not isinstance(field, str):
+        if not known or not isinstance(field, str) or field == "*":
             continue
         if field in known:
-            node["field"] = re.sub(
-                r"[.\[\]]", r"\\\g<0>", field
-            )  # Unescaped, these reach into nested objects.
+            _escape_field(node, field)
         elif field.replace("\\", "") not in known and re.split(r"[.\[]", field)[0] not in known:
             raise ToolError(f"The data has no field {field!r}. It has: {', '.join(known[:50])}.")
+
+
+def _escape_field(node: Node, field: str) -> None:
+    if _PATH_SIGNS.search(field):
+        node["field"] = _PATH_SIGNS.sub(r"\\\g<0>", field)
+        operation = node.get("aggregate")  # The default title would show the backslashes.
+        node.setdefault("title", f"{operation.title()} of {field}" if isinstance(operation, str) else field)

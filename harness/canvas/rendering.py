@@ -8,6 +8,7 @@ from ..textfile import decode
 from ..tool import ToolError
 from .events import MAX_PROBLEMS, Grid, Kind, Rendering
 from .kinds import image_format
+from .painter import Painter
 from .sources import Sources
 
 MAX_DOCUMENT_CHARACTERS = 1_000_000
@@ -15,17 +16,19 @@ MAX_DOCUMENT_CHARACTERS = 1_000_000
 MAX_IMAGES = 50
 
 
-async def render(kind: Kind, content: bytes, name: str, folder: str, sources: Sources) -> Rendering:
+async def render(
+    kind: Kind, content: bytes, name: str, folder: str, sources: Sources, painter: Painter
+) -> Rendering:
     """`folder` is where the addresses in it start from."""
     try:
         if kind == "chart":
             from .charts import render_chart
 
-            return await render_chart(content, name, sources)
+            return await render_chart(content, name, sources, painter)
         if kind == "svg":
             from .svg import render_svg
 
-            return await render_svg(content, folder, sources)
+            return await render_svg(content, folder, sources, painter)
         return await asyncio.to_thread(_render, kind, content, name, folder, sources)
     except ToolError as error:
         return Rendering(problem=str(error))

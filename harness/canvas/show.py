@@ -2,11 +2,12 @@
 
 import asyncio
 import json
+import re
 from pathlib import Path
 from typing import Any, get_args
 
 from ..dispatch import current_call
-from ..events import Event
+from ..events import Event, UserSaid
 from ..session import Session
 from ..text import unfenced
 from ..textfile import MAX_FILE_BYTES, decode, read_bytes
@@ -21,6 +22,7 @@ from .store import Draft
 
 MAX_TITLE_CHARACTERS = 120
 
+_CHART_WORDS = re.compile(r"\b(?:chart|graph|plot|histogram)s?\b", re.IGNORECASE)
 _SYNONYMS = {"md": "markdown", "txt": "text", "csv": "table", "patch": "diff", "vega-lite": "chart"}
 
 
@@ -89,6 +91,8 @@ class _Show:
     def on_event(self, event: Event) -> None:
         if isinstance(event, FileChanged):
             self._session.chore(self._show_written(event.path, current_call.get(None)))
+        elif isinstance(event, UserSaid) and _CHART_WORDS.search(event.text):
+            self._canvas.painter.warm()  # While the model writes the chart.
 
     async def _show_written(self, path: Path, call: Call | None) -> None:
         name = self._workspace.name(path)

@@ -13,6 +13,7 @@ from ..tool import ToolError
 from .events import ArtefactShown, CardsChanged, Kind, Page, Rendering
 from .kinds import filename
 from .pages import LivePage, Pages, page_ids
+from .painter import Painter
 from .rendering import render
 from .sources import Collections, Sources
 from .store import Artefact, ArtefactStore, Draft, Origin
@@ -35,6 +36,7 @@ class Canvas:
     def __init__(self, session: Session) -> None:
         self.store = ArtefactStore(session.db, session.project.id)
         self.sources = Sources(session.workspace)
+        self.painter = Painter()
         self.pages = Pages(self._tell_window, self._tell_model)
         self.has_window = session.host.canvas is not None
         self._session = session
@@ -45,6 +47,7 @@ class Canvas:
         """The files behind the front page, as they were when it was drawn."""
         self._watcher: asyncio.Task[None] | None = None
         self._changing = asyncio.Lock()
+        session.resources.push_async_callback(self.painter.close)
         session.resources.callback(self.detach)
 
     @property
@@ -164,7 +167,8 @@ class Canvas:
 
     async def _render(self, origin: Origin, name: str, title: str, kind: Kind, content: bytes) -> Rendering:
         folder = str(PurePosixPath(name).parent) if origin == "file" else "."
-        return await render(kind, content, title if origin == "content" else name, folder, self.sources)
+        name = title if origin == "content" else name
+        return await render(kind, content, name, folder, self.sources, self.painter)
 
     def _page(self, artefact: Artefact, number: int, kind: Kind, content: bytes, drawn: Rendering) -> Page:
         card = artefact.card

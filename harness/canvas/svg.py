@@ -4,13 +4,14 @@ import asyncio
 import re
 from base64 import b64encode
 from dataclasses import replace
+from html.entities import name2codepoint
 from xml.etree import ElementTree
 
 from ..textfile import decode
 from ..tool import ToolError
 from .events import MAX_PROBLEMS, Rendering
 from .kinds import image_format
-from .painter import paint
+from .painter import Painter
 from .sources import Sources
 
 _NAMESPACE = "http://www.w3.org/2000/svg"
@@ -19,14 +20,14 @@ _FONT_RULE = re.compile(r"font(?:-family)?\s*:[^;}!]+")
 _DEFAULT_SIZE = (800.0, 600.0)
 
 
-async def render_svg(content: bytes, folder: str, sources: Sources) -> Rendering:
+async def render_svg(content: bytes, folder: str, sources: Sources, painter: Painter) -> Rendering:
     svg, blocked = await asyncio.to_thread(_self_contained, content, folder, sources)
-    return replace(await paint({"svg": svg}), blocked=tuple(blocked[:MAX_PROBLEMS]))
+    return replace(await painter.paint({"svg": svg}), blocked=tuple(blocked[:MAX_PROBLEMS]))
 
 
 def _self_contained(content: bytes, folder: str, sources: Sources) -> tuple[str, list[str]]:
     try:
-        root = ElementTree.fromstring(decode(content, "The drawing").text.strip())
+        root = ElementTree.fromstring(_without_html_entities(decode(content, "The drawing").text.strip()))
     except ElementTree.ParseError as error:
         raise ToolError(f"The SVG is not well formed: {error}.") from error
     blocked = []
@@ -52,6 +53,13 @@ def _self_contained(content: bytes, folder: str, sources: Sources) -> tuple[str,
         raise ToolError("The SVG is nested too deeply.") from None
 
 
+def _without_html_entities(text: str) -> str:
+    """SVG that was written for a web page uses names such as &nbsp;, which XML does not know."""
+    return re.sub(
+        r"&(\w+);", lambda e: f"&#{name2codepoint[e[1]]};" if e[1] in name2codepoint else e[0], text
+    )
+
+
 def _fall_back_on_sans_serif(element: ElementTree.Element) -> None:
     """The renderer drops text whose font is not installed."""
     if family := element.get("font-family"):
@@ -75,4 +83,4 @@ def _size(root: ElementTree.Element) -> tuple[float, float]:
     pixels = [float(size[1]) * _PIXELS[size[2]] for size in sizes if size and size[2] in _PIXELS]
     if len(pixels) < 2:
         pixels = [float(number) for number in re.findall(r"\d*\.?\d+", root.get("viewBox", ""))[2:4]]
-    return (pixels[0], pixels[1]) if len(pixels) == 2 else _DEFAULT_SIZE
+    return (pixels[0], pixels[1]) if len(pixels) == 2 and min(pixels) >= 0.01 else _DEFAULT_SIZE

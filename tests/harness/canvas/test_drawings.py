@@ -1,12 +1,16 @@
+import asyncio
 import json
 import zlib
 from base64 import b64encode
+from contextlib import suppress
 
+import psutil
 import pytest
 
 from tests.support.listener import Listener
 from tests.support.waiting import eventually
 from voicebox_desktop.harness.canvas import painter
+from voicebox_desktop.harness.events import UserSaid
 from voicebox_desktop.harness.tool import ToolError
 
 BARS = {"mark": "bar", "encoding": {"x": {"field": "month"}, "y": {"field": "km.", "type": "quantitative"}}}
@@ -26,10 +30,61 @@ async def test_a_chart_is_drawn_from_a_table_and_follows_it(bench):
     table.write_text("Runs\n\nmonth;km.\nMay;1.500,5\n")
     assert (await bench.show("Runs", BARS | {"data": {"url": "runs.csv"}}, "chart")).status == "ok"
     rendering = bench.canvas.front.rendering
-    assert {"May", "1,400"} <= set(rendering.text.splitlines())
+    assert {"May", "1,400", "km."} <= set(rendering.text.splitlines())
     assert rendering.pictures["light"] != rendering.pictures["dark"]
     table.write_text("month;km.\nJune;3\n")
     await eventually(lambda: "June" in bench.canvas.front.rendering.text)
+
+
+def studios():
+    found = []
+    for child in psutil.Process().children():
+        with suppress(psutil.Error):
+            found += [child] * any(word.endswith(".studio") for word in child.cmdline())
+    return found
+
+
+async def test_one_child_starts_on_the_request_draws_every_chart_and_then_leaves(bench, monkeypatch):
+    bench.session.emit(UserSaid(1, "Plot my runs", spoken=True))
+    first = await eventually(studios)
+    broken = BARS | {"data": INLINE, "transform": [{"filter": "datum.a.b.c"}]}
+    assert (await bench.show("Runs", broken, "chart")).status == "error"
+    assert (await bench.show("Runs", BARS | {"data": INLINE}, "chart")).status == "ok"
+    assert studios() == first
+    monkeypatch.setattr(painter, "IDLE_SECONDS", 0)
+    assert (await bench.show("Dot", "<svg><g/></svg>", "svg")).status == "ok"
+    await eventually(lambda: not studios())
+
+
+async def test_a_cancelled_drawing_is_not_taken_for_the_next(bench):
+    paint = bench.canvas.painter.paint
+    first = asyncio.create_task(paint({"chart": BARS | {"data": INLINE, "title": "First"}}))
+    await eventually(studios)
+    first.cancel()
+    assert "Second" in (await paint({"chart": BARS | {"data": INLINE, "title": "Second"}})).text
+
+
+async def test_a_date_is_the_same_day_in_every_time_zone(bench, monkeypatch):
+    monkeypatch.setenv("TZ", "America/Los_Angeles")
+    (bench.workspace / "runs.csv").write_text("day,km\n2024-01-01,3\n")
+    year = {"field": "day", "timeUnit": "year", "type": "ordinal"}
+    await bench.show("Runs", {"data": {"url": "runs.csv"}, "mark": "bar", "encoding": {"x": year}}, "chart")
+    assert "2024" in bench.canvas.front.rendering.text.splitlines()
+
+
+@pytest.mark.parametrize("field", ["Men's", 'Size in "', "*"])
+async def test_any_heading_can_be_a_field(bench, field):
+    data = {"values": [{"Men's": 800, 'Size in "': 800}] * 2}
+    y = {"field": field, "aggregate": "count" if field == "*" else "max"}
+    result = await bench.show("Shoes", {"data": data, "mark": "bar", "encoding": {"y": y}}, "chart")
+    assert result.status == "ok", result.output
+    wanted = {"2.0", "Count of Records"} if field == "*" else {"800", f"Max of {field}"}
+    assert wanted <= set(bench.canvas.front.rendering.text.splitlines())
+
+
+async def test_svg_written_for_a_web_page_is_drawn(bench):
+    await bench.show("Sign", '<svg width="0" height="0"><text>20&deg; &lt; 30&deg;</text></svg>', "svg")
+    assert bench.canvas.front.rendering.text == "20° < 30°"
 
 
 async def test_a_chart_is_drawn_from_a_collection(bench):
@@ -70,7 +125,7 @@ async def test_a_chart_fetches_nothing_by_any_route(bench):
         ):
             assert (await bench.show("Runs", json.dumps(spec), "chart")).status == "error"
         with pytest.raises(ToolError):  # The renderer refuses too, should a reference ever get past.
-            await painter.paint({"chart": BARS | {"data": {"url": url}}})
+            await bench.canvas.painter.paint({"chart": BARS | {"data": {"url": url}}})
         assert not listener.heard()
 
 
