@@ -111,6 +111,15 @@ def turn_seconds(events: Events) -> float:
     return events.arrivals["done"] - began
 
 
+def later_turns(events: Events, name: str) -> dict[str, float]:
+    wait_for_rest(events.app)
+    before, turns = cpu_seconds(events.app), []
+    for _ in range(TURNS):
+        turns.append(turn_seconds(events))
+        time.sleep(0.2)  # for the window to draw it
+    return {name: median(turns), f"{name}, CPU": (cpu_seconds(events.app) - before) / TURNS}
+
+
 def measure(screen: Display, home: Path) -> dict[str, float]:
     launch, began = Launch(screen, home), time.monotonic()
     with launch as app:
@@ -118,16 +127,11 @@ def measure(screen: Display, home: Path) -> dict[str, float]:
         wait_for_rest(app)
         figures["launch, CPU until at rest"] = cpu_seconds(app)
         events = Events(app)
-        figures["the first turn"] = turn_seconds(events)
-        wait_for_rest(app)
-        before, turns = cpu_seconds(app), []
-        for _ in range(TURNS):
-            turns.append(turn_seconds(events))
-            time.sleep(0.2)  # for the window to draw it
-        return figures | {
-            "a later turn": median(turns),
-            "a later turn, CPU": (cpu_seconds(app) - before) / TURNS,
-        }
+        figures["the first turn, resumed"] = turn_seconds(events)
+        # Here only one side has a long conversation to send and to scroll; after it, neither has.
+        figures |= later_turns(events, "a turn, resumed")
+        events.turn("New conversation", until="reply")
+        return figures | later_turns(events, "a turn, new conversation")
 
 
 def main() -> None:
@@ -151,10 +155,10 @@ def main() -> None:
                     figures[name][side].append(seconds)
                 shutil.rmtree(home)
     print(f"{CONVERSATIONS * MESSAGES_EACH:,} messages, {ARTEFACTS:,} artefacts, {TOOLS} kept tools")
-    print(f"{'median':28}{'empty':>10}{'full':>10}   ratio (target {TARGET})")
+    print(f"{'median':32}{'empty':>10}{'full':>10}   ratio (target {TARGET})")
     for name, sides in figures.items():
         empty, full = median(sides["empty"]), median(sides["full"])
-        print(f"{name:28}{1000 * empty:7.0f} ms{1000 * full:7.0f} ms   {full / empty:.2f}")
+        print(f"{name:32}{1000 * empty:7.0f} ms{1000 * full:7.0f} ms   {full / empty:.2f}")
 
 
 if __name__ == "__main__":
