@@ -36,6 +36,7 @@ class _Model(QAbstractTableModel):
         super().__init__(parent)
         self.grid = grid
         self.rows = grid.rows
+        self._arrows: dict[int, str] = {}
 
     def rowCount(self, parent: Index | None = None) -> int:
         return len(self.rows)
@@ -45,7 +46,7 @@ class _Model(QAbstractTableModel):
 
     def data(self, index: Index, role: int = _DISPLAY) -> Any:
         if role == _DISPLAY:
-            return self.cell(index.row(), index.column())[:200]
+            return self.gap(index.column()) + self.cell(index.row(), index.column())[:200]
         if role == _ALIGNMENT:
             return self._alignment(index.column())
         return tooltip(self.cell(index.row(), index.column())[:2000]) if role == _TOOLTIP else None
@@ -54,7 +55,8 @@ class _Model(QAbstractTableModel):
         if orientation == Qt.Orientation.Vertical:
             return None
         if role == _DISPLAY:
-            return self.grid.headers[section]
+            # In the text, because the style would draw its own arrow over a right-aligned heading.
+            return self.gap(section) + self.grid.headers[section] + self._arrows.get(section, "")
         return self._alignment(section) if role == _ALIGNMENT else None
 
     def cell(self, row: int, column: int) -> str:
@@ -62,13 +64,20 @@ class _Model(QAbstractTableModel):
         if value is None or isinstance(value, str):
             return value or ""
         decimals = self.grid.decimals[column]
+        if value and not round(value, decimals):
+            return f"{value:g}"  # Too small for the column's decimals, and not zero.
         # Whole numbers are often years or codes, which read wrongly with separators.
         return f"{value:,.{decimals}f}" if decimals else f"{value:.0f}"
 
-    def reorder(self, rows: Rows) -> None:
+    def reorder(self, rows: Rows, column: int, descending: bool) -> None:
         self.layoutAboutToBeChanged.emit()
-        self.rows = rows
+        self.rows, self._arrows = rows, {column: " ↓" if descending else " ↑"}
         self.layoutChanged.emit()
+
+    def gap(self, column: int) -> str:
+        """Numbers keep to the right and text to the left, so they would run together."""
+        after_numbers = column > 0 and self.grid.decimals[column - 1] is not None
+        return "\N{EM SPACE}" * 2 if after_numbers and self.grid.decimals[column] is None else ""
 
     def _alignment(self, column: int) -> Qt.AlignmentFlag:
         return _LEFT if self.grid.decimals[column] is None else _RIGHT
@@ -99,7 +108,6 @@ class TableView(View):
         header.setSelectionModel(QItemSelectionModel(self._model, header))
         header.setSectionsClickable(True)
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
-        header.setSortIndicatorShown(True)
         header.setSortIndicatorClearable(True)
         header.sectionPressed.disconnect()
         header.sortIndicatorChanged.connect(self._sort)
@@ -160,7 +168,8 @@ class TableView(View):
         widths = []
         for index, header in enumerate(model.grid.headers):
             longest = max((model.cell(row, index)[:80] for row in sample), key=len, default="")
-            widths.append(min(max(advance(header) + 48, advance(longest) + 36), _WIDEST_COLUMN))
+            width = max(advance(header) + 48, advance(longest) + 36) + advance(model.gap(index))
+            widths.append(min(width, _WIDEST_COLUMN))
         return widths
 
     def _spread(self) -> None:
@@ -175,13 +184,14 @@ class TableView(View):
 
     def _sort(self, index: int, order: Qt.SortOrder) -> None:
         self._sorts += 1
-        work = partial(_sorted, self._model.grid.rows, index, order == Qt.SortOrder.DescendingOrder)
-        self.compute(work, partial(self._show_sorted, self._sorts))
+        descending = order == Qt.SortOrder.DescendingOrder
+        work = partial(_sorted, self._model.grid.rows, index, descending)
+        self.compute(work, partial(self._show_sorted, self._sorts, index, descending))
 
-    def _show_sorted(self, number: int, rows: Rows) -> None:
+    def _show_sorted(self, number: int, index: int, descending: bool, rows: Rows) -> None:
         if number == self._sorts:
             self.table.clearSelection()
-            self._model.reorder(rows)
+            self._model.reorder(rows, index, descending)
 
 
 def _sorted(rows: Rows, index: int, descending: bool) -> Rows:

@@ -70,11 +70,17 @@ def test_a_table_sorts_by_value_and_is_copied_without_formulas(easel):
         view.header.viewport(), Qt.MouseButton.LeftButton, pos=QPoint(view.header.length() - 40, 9)
     )
     until(lambda: view.text() == "name\tkm\na\t9.0\nb\t10.5\n=c\t")
+    assert view.table.model().headerData(1, Qt.Orientation.Horizontal) == "km ↑"
     assert easel.call("page_selection").output == "Nothing is selected."
     view.table.selectRow(1)
     assert easel.call("page_selection").output == "name\tkm\nb\t10.5"
     click(easel.pane, "Copy")
     until(lambda: "'=c" in QGuiApplication.clipboard().text())
+
+
+def test_a_tiny_number_is_not_shown_as_zero(easel):
+    easel.show("table", "p\n1.5e-12\n")
+    assert easel.pane.front.text() == "p\n1.5e-12"
 
 
 def test_a_picture_is_drawn_and_can_be_seen_by_the_model(easel):
@@ -143,3 +149,10 @@ def test_an_update_keeps_the_focus_and_the_place(easel):
     easel.show("html", "<input autofocus><script>document.querySelector('input').focus(); focus()</script>")
     assert easel.typing.hasFocus()
     assert easel.window.winId() == window
+
+
+def test_text_after_numbers_is_set_apart_on_screen_only(easel):
+    easel.show("table", "km,city\n5,Oslo\n")
+    view = easel.pane.front
+    assert view.table.model().index(0, 1).data().startswith("\N{EM SPACE}")
+    assert view.text() == "km\tcity\n5\tOslo"
