@@ -115,6 +115,7 @@ class HtmlView(View):
         self._dead = False
         self._address = engine().publish(page.card.id, page.id, page.rendering.text)
         # A window of its own, or Qt would destroy and reopen the main one to give it a GPU surface.
+        QGuiApplication.setAttribute(Qt.ApplicationAttribute.AA_DontCreateNativeWidgetSiblings)
         self.setAttribute(Qt.WidgetAttribute.WA_DontCreateNativeAncestors)
         self.setAttribute(Qt.WidgetAttribute.WA_NativeWindow)
         self.browser = QWebEngineView(self)

@@ -9,6 +9,7 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QDesktopServices, QGuiApplication, QImage
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QWidget
 
 from tests.support.qt import click, texts, until
 from voicebox_desktop.harness.canvas.broker import Counts
@@ -141,8 +142,10 @@ def test_even_a_click_gives_no_clipboard_pop_up_or_device(easel):
         "t.value === 'theirs' && !navigator.clipboard && !navigator.mediaDevices && !navigator.usb"
     )
     until(lambda: easel.script("!popup || popup.closed"))
+    easel.script("t.focus(); t.setSelectionRange(0, 3)")
+    until(lambda: easel.pane.front.web.selectedText() == "the")
     QTest.keyClick(easel.pane.front.browser.focusProxy(), Qt.Key.Key_C, Qt.KeyboardModifier.ControlModifier)
-    until(lambda: QGuiApplication.clipboard().text() == "theirs")
+    until(lambda: QGuiApplication.clipboard().text() == "the")
 
 
 @pytest.mark.parametrize("fault", ["stopped responding", "flooded", "crashed", "reloaded"])
@@ -175,3 +178,10 @@ def test_a_failing_page_ends_its_call_and_costs_no_other(easel, fault):
     assert easel.call("read_secret").status == "ok"
     easel.run(easel.bench.say("go back"))
     assert easel.call("page_text").output == "Bystander"
+
+
+def test_a_page_gives_no_other_widget_a_window_of_its_own(easel):
+    easel.show("html", "<p>Hello</p>")
+    view = easel.pane.front
+    others = [w for w in easel.pane.findChildren(QWidget) if not (view.isAncestorOf(w) or w.isWindow())]
+    assert [widget for widget in others if widget.internalWinId()] == []
