@@ -86,7 +86,7 @@ def _front(canvas: Canvas) -> Page:
 
 
 def _shown(page: Page) -> Result:
-    return Result(f"Here is {page.card.title}.", label=f"Showed {page.card.title}")
+    return Result(f"Showing {page.card.title}.", label=f"Showed {page.card.title}")
 
 
 async def _view(canvas: Canvas, call: Call) -> Result:

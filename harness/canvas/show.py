@@ -141,7 +141,7 @@ class _Show:
             "\n".join(filter(None, [summary, *problems, *rendering.notes, tools])),
             "error" if problems else "ok",
             label=f"Showed {draft.title}",
-            spoken=f"Here is {draft.title}.",
+            spoken=f"Showing {draft.title}.",
             untrusted=said,
         )
 

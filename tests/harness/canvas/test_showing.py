@@ -78,7 +78,7 @@ async def test_a_shown_file_follows_the_disk(bench, monkeypatch):
     monkeypatch.setattr(stage, "WATCH_SECONDS", 0.01)
     file = bench.workspace / "notes.md"
     file.write_text("old")
-    assert await bench.say("Show notes dot md.") == "Here is notes.md."
+    assert await bench.say("Show notes dot md.") == "Showing notes.md."
     file.write_text("newer")
     await eventually(lambda: bench.canvas.front.content == b"newer")
     await bench.show("Other", "text")
@@ -103,7 +103,7 @@ async def test_phrases_work_the_canvas_with_no_model(bench):
     for words, title in (("show the table", "Costs"), ("go back", "Plan"), ("close that", "Costs")):
         await bench.say(words)
         assert bench.canvas.front.card.title == title
-    assert await bench.say("show me the plan again") == "Here is Plan."
+    assert await bench.say("show me the plan again") == "Showing Plan."
     assert not bench.model.requests
     await bench.say("show the chart")
     assert bench.model.requests, "with no chart to bring back, the model has to make one"
