@@ -21,3 +21,4 @@ def test_a_page_stored_with_no_window_comes_back_live_in_the_window():
             app.post("turns", text="what is on the canvas")
             wait_until(lambda: len(model.requests) == 4)
             assert model.requests[-1]["messages"][-1]["content"] == "rolled 42"
+            assert app.status()["broker"] == {"sent": 1, "received": 1, "delivered": 1}
