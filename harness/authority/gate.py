@@ -142,6 +142,8 @@ class Gate:
             where = "for this job" if caller.kind == "job" else "in this project"
             always = f"Always allow {', '.join(str(need.scope) for need in needs)} {where}"
         who = "I" if caller.kind in ("model", "user") else caller.name
+        if who.startswith(("The ", "An ")):
+            who = who[0].lower() + who[1:]
         return Question(
             uuid4().hex, caller.name, f"May {who} {actions}?", requests, always, caller.in_conversation
         )

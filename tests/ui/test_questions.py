@@ -1,10 +1,10 @@
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLineEdit, QTextEdit
 
 from tests.support.qt import buttons, click, shown, texts, until
-from voicebox_desktop.harness.events import Question, QuestionAsked, QuestionClosed, Request
+from voicebox_desktop.harness.events import Notice, Question, QuestionAsked, QuestionClosed, Request
 from voicebox_desktop.ui.conversation import questions
 
 
@@ -36,6 +36,15 @@ def test_a_tools_definition_is_folded_under_its_plain_words(rig):
     assert "records" not in texts(rig.window)
     click(rig.window, "See exactly what was asked")
     assert "records" in texts(rig.window)
+
+
+def test_what_arrives_meanwhile_goes_above_the_open_card(rig):
+    ask(rig)
+    rig.post(Notice("no_speaker", "There is no speaker."))
+    page = rig.window.findChild(questions.QuestionCard).parentWidget()
+    notice = next(view for view in page.findChildren(QTextEdit) if "no speaker" in view.toPlainText())
+    (allow,) = buttons(rig.window, "Allow")
+    until(lambda: notice.mapTo(page, QPoint()).y() < allow.mapTo(page, QPoint()).y())
 
 
 def test_always_shows_only_when_it_is_on_offer(rig):

@@ -20,7 +20,7 @@ W = TypeVar("W", bound=QWidget)
 class Feed(QScrollArea):
     """`empty` stands in while there are no entries, and `footer` stays after them.
 
-    Beyond the limit the oldest entry goes, unless it is `pinned`.
+    A `pinned` entry stays last, so that its buttons do not move. Beyond the limit the oldest other goes.
     """
 
     def __init__(self, empty: QWidget, footer: QLayout, pinned: Callable[[QWidget], bool]) -> None:
@@ -55,8 +55,10 @@ class Feed(QScrollArea):
         self.verticalScrollBar().rangeChanged.connect(self._grown)
 
     def add(self, entry: W) -> W:
-        self._entries = [*self._living(), entry]
-        self._column.addWidget(entry)
+        self._entries = self._living()
+        place = self._end()
+        self._entries.insert(place, entry)
+        self._column.insertWidget(place, entry)
         self._empty.hide()
         if len(self._entries) > MAX_ENTRIES:
             self._drop_oldest()
@@ -68,7 +70,7 @@ class Feed(QScrollArea):
         )
 
     def last(self) -> QWidget | None:
-        return self._entries[-1] if self._entries else None
+        return self._entries[self._end() - 1] if self._end() else None
 
     def clear(self, keep: Callable[[QWidget], bool]) -> list[QWidget]:
         """Entries to `keep` are not deleted, but handed back to be added again."""
@@ -101,6 +103,9 @@ class Feed(QScrollArea):
     def _living(self) -> list[QWidget]:
         """A card that came from elsewhere may have deleted itself."""
         return [entry for entry in self._entries if isValid(entry)]
+
+    def _end(self) -> int:
+        return len(self._entries) - bool(self._entries and self._pinned(self._entries[-1]))
 
     def _drop_oldest(self) -> None:
         oldest = next(entry for entry in self._entries if not self._pinned(entry))
