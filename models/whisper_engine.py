@@ -9,7 +9,7 @@ import os
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import ctranslate2
 import numpy as np
@@ -29,6 +29,8 @@ SMALLEST_WINDOW = 500  # in less, a single word is apt to be written twice
 LEAD_IN = RATE // 2  # Whisper mishears a word that starts at the very first sample
 SPECTRUM_RANGE = 2.0  # silence lies this far below a spectrogram's peak
 USUAL_SILENCE = -0.6
+SILENCE_STRIDE = 4  # every token attends to every state, and a quarter of the silent ones do as well as all
+SMALL_MODEL_BYTES = 200_000_000  # `base` and below, of which a second copy costs little
 MOST_TOKENS = 224
 BEAMS = 2  # a second costs little, as decoding waits on memory, and wins back what the fitted window loses
 SPECTRUM_SIZE, SPECTRUM_STEP = 400, 160  # samples
@@ -45,12 +47,12 @@ class Guess:
 
 class Engine:
     def __init__(self, folder: Path, device: str, cache: Path | None) -> None:
-        self._model = ctranslate2.models.Whisper(
-            str(folder),
-            device,
-            compute_type="int8" if device == "cpu" else "auto",
-            intra_threads=budget().whisper,
-        )
+        threads = budget()
+        self._model = self._decoder = _load(folder, device, threads.whisper)
+        weighs_little = (folder / "model.bin").stat().st_size < SMALL_MODEL_BYTES
+        if device == "cpu" and weighs_little and threads.whisper_decoder != threads.whisper:
+            # The number of threads is fixed for each copy of a model.
+            self._decoder = _load(folder, device, threads.whisper_decoder)
         self.on_gpu = device != "cpu"
         self.multilingual: bool = self._model.is_multilingual
         self._mel_filters = FeatureExtractor(self._model.n_mels).mel_filters
@@ -65,14 +67,16 @@ class Engine:
         silence = features.max() - SPECTRUM_RANGE
         features = np.maximum(features, silence)
         states = self._encode(np.pad(features, ((0, 0), (0, window - frames)), constant_values=silence))
-        return states if rest is None else _view(np.concatenate([np.asarray(states)[0], rest[window // 2 :]]))
+        if rest is None:
+            return states
+        return _view(np.concatenate([np.asarray(states)[0], rest[window // 2 :][::-SILENCE_STRIDE][::-1]]))
 
     def languages(self, states: States) -> dict[str, float]:
         return {token.strip("<|>"): chance for token, chance in self._model.detect_language(states)[0]}
 
     def decode(self, states: States, prompt: list[int], limit: int, *, ban_repeats: bool = False) -> Guess:
         limit = min(limit, MOST_TOKENS, 2 * MOST_TOKENS - len(prompt))
-        (result,) = self._model.generate(
+        (result,) = self._decoder.generate(
             states,
             [prompt],
             beam_size=BEAMS,
@@ -105,6 +109,11 @@ class Engine:
                 np.save(unfinished, states)
                 unfinished.replace(cache)
         return states
+
+
+def _load(folder: Path, device: str, threads: int) -> Any:
+    compute_type = "int8" if device == "cpu" else "auto"
+    return ctranslate2.models.Whisper(str(folder), device, compute_type=compute_type, intra_threads=threads)
 
 
 def _view(array: Floats) -> States:
