@@ -129,8 +129,9 @@ class Application:
     @asynccontextmanager
     async def started(self) -> AsyncIterator[None]:
         try:
-            self.voice.start()
             self.bind_hotkey()
+            await self.talk_key.bound()  # Loading the models would hold it up.
+            self.voice.start()
             self.projects.resume()
             if self.assembly.db.notice:
                 self.hub.notice("history", self.assembly.db.notice)

@@ -1,11 +1,14 @@
 """The hotkey as the running app holds it: following the settings, and let go while a new one is recorded."""
 
+import asyncio
 from collections.abc import Callable
 
 from ..audio.voice import Voice
 from ..ui.events import HotkeyPressed
 from .hotkey import Hotkey
 from .hub import Hub
+
+BINDING_SECONDS = 0.3
 
 
 class TalkKey:
@@ -31,6 +34,11 @@ class TalkKey:
             lambda reason: self._from_thread(self._failed, reason),
         )
         self._hotkey.start()
+
+    async def bound(self) -> None:
+        """Waits only briefly: a Wayland desktop may be asking the user about the key."""
+        if self._hotkey:
+            await asyncio.to_thread(self._hotkey.settled.wait, BINDING_SECONDS)
 
     def release(self) -> None:
         if self._hotkey:

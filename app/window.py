@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QMessageBox, QWidget
 
+from ..audio import devices
 from ..harness.store.database import StoreError
 from ..ui.canvas.pane import CanvasPane
 from ..ui.desktop import QtDesktop
@@ -40,6 +41,7 @@ def run_window(paths: Paths, *, from_menu: bool) -> None:
     except SettingsError as error:
         # Started from a menu there is no terminal to say so in, and the file is never overwritten.
         settings, mistake = Settings(), f"{error} Until that is mended, the defaults are in use."
+    threading.Thread(target=devices.preload, name="sound", daemon=True).start()
     qt = create_application(APP_ID, settings.desktop.theme)
     with _loop_thread() as loop, _signal_socket() as signals:
         link, hub = Link(loop), Hub()
@@ -71,8 +73,8 @@ def run_window(paths: Paths, *, from_menu: bool) -> None:
             raise
         window = _build_window(app, link)
         window.finished.connect(qt.quit)
-        window.show()
         serving = asyncio.run_coroutine_threadsafe(serve(), loop)
+        window.show()
         qt.exec()
         loop.call_soon_threadsafe(app.quitting.set)  # Qt also ends by itself, at log-out.
         serving.result()

@@ -3,6 +3,7 @@
 import sys
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, Literal, Protocol
 
 from .samples import FRAME_SECONDS, RATE, Samples
@@ -67,6 +68,12 @@ class PortAudio:
                 if not _rescan():
                     raise
                 return _open(kind, name, callback)
+
+
+def preload() -> None:
+    """Start PortAudio ahead of the first press. A failure is reported when a device is opened."""
+    with _lock, suppress(DeviceError):
+        _library()
 
 
 def input_names() -> list[str]:

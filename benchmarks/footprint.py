@@ -40,7 +40,7 @@ def time_to_window(screen: Display, argv: list[str], press: bool = False) -> tup
             pass
         shown = time.monotonic()
         while press and not recording_now():
-            screen.xdotool("keyup", "ctrl+alt+space", "keydown", "ctrl+alt+space", "sleep", 0.1)
+            screen.xdotool("keyup", "ctrl+alt+space", "keydown", "ctrl+alt+space", "sleep", 0.05)
         recording = time.monotonic()
         screen.xdotool("keyup", "ctrl+alt+space")
         process.terminate()
