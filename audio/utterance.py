@@ -14,7 +14,8 @@ from .ledger import Account, Drop
 from .samples import FRAME_SECONDS, Samples, frames_in, loudness
 
 SHORTEST_SPEECH = frames_in(0.08)
-PAUSE = frames_in(0.1)  # recognition starts after this much quiet, in case it is the end
+GUESS_AFTER = frames_in(0.04)  # recognition starts after this much quiet, in case it is the end
+PAUSE = frames_in(0.1)  # any shorter quiet may lie inside a word
 MARGIN = frames_in(0.3)  # of quiet, kept on each side of speech
 # The longer a segment is, the shorter the pause that closes it.
 BREAKS = ((frames_in(5), frames_in(0.6)), (frames_in(8), frames_in(0.2)), (frames_in(12), 1))
@@ -71,7 +72,7 @@ class Utterance:
     @property
     def due(self) -> bool:
         """There is something worth recognising now."""
-        guess = self._open.behind and self.quiet >= PAUSE and self._open.spoken < LONGEST_GUESS
+        guess = self._open.behind and self.quiet >= GUESS_AFTER and self._open.spoken < LONGEST_GUESS
         return bool(self._closed) or guess
 
     @property

@@ -82,7 +82,8 @@ def _open_session(model: Path) -> onnxruntime.InferenceSession:
     onnxruntime.set_seed(0)  # the voice still varies, but alike in every run
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = budget().piper
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    # Its threads spin between the steps of a clause, which is quicker than waking them, and rest after it.
+    options.add_session_config_entry("session.force_spinning_stop", "1")
     options.enable_cpu_mem_arena = False  # it would keep the memory of the longest sentence for good
     # Higher levels take twice as long to load and speak no sooner.
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
