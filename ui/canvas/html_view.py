@@ -1,6 +1,7 @@
 """Interactive HTML. A page can compute, draw and answer questions, and nothing else."""
 
 import json
+import logging
 import os
 import re
 import secrets
@@ -29,6 +30,8 @@ from ..markdown import is_safe_link, open_link
 from ..widgets import Button, column, discard, tooltip
 from .view import TEXT_CHARACTERS, View, message
 from .web_engine import SCHEME, engine
+
+log = logging.getLogger(__name__)
 
 HEARTBEAT_MILLISECONDS = 2000
 MAX_MISSED_HEARTBEATS = 6
@@ -113,6 +116,7 @@ class HtmlView(View):
         self._secret = secrets.token_hex(16)
         self._messages = self._missed = 0
         self._dead = False
+        self._may_start_again = True
         self._address = engine().publish(page.card.id, page.id, page.rendering.text)
         # A window of its own, or Qt would destroy and reopen the main one to give it a GPU surface.
         QGuiApplication.setAttribute(Qt.ApplicationAttribute.AA_DontCreateNativeWidgetSiblings)
@@ -211,7 +215,12 @@ class HtmlView(View):
         self._settling.start()  # Errors and blocked requests trail the load itself.
 
     def _settled(self) -> None:
-        self._evaluate("''", lambda _: self.report(Loaded()))
+        if not self._dead:
+            self._evaluate("''", self._ready)
+
+    def _ready(self, _: str) -> None:
+        self._may_start_again = False
+        self.report(Loaded())
 
     def _reloading(self) -> None:
         self.report(Reloaded())
@@ -236,8 +245,17 @@ class HtmlView(View):
                 os.kill(renderer, getattr(signal, "SIGKILL", signal.SIGTERM))
         self._die(reason)
 
-    def _crashed(self) -> None:
-        self._die("crashed")
+    def _crashed(self, status: QWebEnginePage.RenderProcessTerminationStatus, code: int) -> None:
+        """A renderer can die as it starts, through no fault of the page, which has no state to lose yet."""
+        if self._dead:
+            return
+        log.warning("A page's renderer ended: %s, code %s", status.name, code)
+        if self._may_start_again:
+            self._may_start_again = False
+            self._settling.stop()
+            self.web.load(self._address)
+        else:
+            self._die("crashed")
 
     def _die(self, reason: str) -> None:
         if self._dead:

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QWidget
 
 from tests.support.qt import click, texts, until
 from voicebox_desktop.harness.canvas.broker import Counts
+from voicebox_desktop.ui.canvas.html_view import HtmlView
 
 GAME = """<script>
 const secret = crypto.getRandomValues(new Uint32Array(1))[0];
@@ -178,6 +179,25 @@ def test_a_failing_page_ends_its_call_and_costs_no_other(easel, fault):
     assert easel.call("read_secret").status == "ok"
     easel.run(easel.bench.say("go back"))
     assert easel.call("page_text").output == "Bystander"
+
+
+@pytest.mark.parametrize(("crashes", "outcome"), [(1, "Hello"), (2, "crashed")])
+def test_a_renderer_that_dies_as_it_starts_is_tried_once_more(easel, monkeypatch, crashes, outcome):
+    killed, start = [], HtmlView.start
+
+    def kill(renderer):
+        if len(killed) < crashes:
+            killed.append(renderer)
+            os.kill(renderer, signal.SIGKILL)
+
+    def doomed_start(view):
+        start(view)
+        view.web.loadFinished.connect(lambda loaded: loaded and kill(view.web.renderProcessPid()))
+
+    monkeypatch.setattr(HtmlView, "start", doomed_start)
+    easel.call("show", title="Trial", kind="html", content="<p>Hello")
+    assert outcome in easel.call("page_text").output
+    assert len(killed) == crashes
 
 
 def test_a_page_gives_no_other_widget_a_window_of_its_own(easel):
