@@ -1,7 +1,7 @@
 """Cuts streamed text into pieces to synthesise.
 
 Nothing sounds until a whole piece is done, so the first is a few words, and each is short enough to be made
-while the one before it plays.
+while the one before it plays. When the text comes too slowly for that, a shorter piece beats a silence.
 """
 
 import re
@@ -75,9 +75,11 @@ class Clauses:
         """Some prose has not been taken yet."""
         return any(map(str.isalnum, self.prose.spoken[self._at :]))
 
-    def take(self) -> Piece | None:
+    def take(self, *, hurried: bool = False) -> Piece | None:
         """The next piece, or None until more is written."""
-        while found := self._find(SIZES[min(self._taken, len(SIZES) - 1)]):
+        usual = min(self._taken, len(SIZES) - 1)
+        sizes = SIZES[usual::-1] if hurried else [SIZES[usual]]
+        while found := next(filter(None, map(self._find, sizes)), None):
             end, mid_clause = found
             words = list(re.finditer(r"\S+", self.prose.spoken[self._at : end]))
             ends = tuple(self.prose.ends[self._at + word.end() - 1] for word in words)

@@ -16,6 +16,7 @@ from .speech import Clip, Speech
 from .threads import now, stop
 
 AHEAD = 10.0  # seconds of sound; more would be wasted on an interruption
+RUNNING_LOW = 0.8  # seconds of sound; about what a busy processor needs to make a short piece
 REMEMBERED_PHRASES = 48
 LONGEST_REMEMBERED = 60  # characters
 RECENT_CLIPS = 16
@@ -107,7 +108,7 @@ class Speaker:
         self._queue = [speech for speech in self._queue if not speech.over]
         if self._task is None and self._has_room():
             speech_due = next((speech for speech in self._queue if not speech.all_taken), None)
-            if speech_due and (piece := speech_due.take()):
+            if speech_due and (piece := speech_due.take(hurried=self._running_low())):
                 self._task = asyncio.create_task(self._make(speech_due, piece))
         self._on_change()
 
@@ -126,6 +127,9 @@ class Speaker:
         queued = self._playout.seconds_queued
         # While the user has the floor the recogniser needs the processor more.
         return not queued if self._playout.paused else queued < AHEAD
+
+    def _running_low(self) -> bool:
+        return self._playout is not None and self._playout.seconds_queued < RUNNING_LOW
 
     async def _make(self, speech: Speech, piece: Piece) -> None:
         try:

@@ -85,8 +85,8 @@ class Speech:
     def all_taken(self) -> bool:
         return self._clauses.prose.ended and not self._clauses.unsaid
 
-    def take(self) -> Piece | None:
-        piece = self._clauses.take()
+    def take(self, *, hurried: bool) -> Piece | None:
+        piece = self._clauses.take(hurried=hurried)
         self._owed += piece is not None
         return piece
 

@@ -44,6 +44,23 @@ async def test_speech_begins_while_the_reply_is_still_being_written():
 
 
 @virtual
+async def test_a_slow_model_gets_shorter_pieces_and_not_a_long_silence():
+    reply = (
+        "Yes. It is blue. When sunlight enters the air above our heads it meets countless tiny molecules "
+        "that scatter short waves much more strongly than long ones across the whole sky."
+    )
+    async with Scene() as scene:
+        speech = scene.voice.speak()
+        for word in reply.split():
+            speech.write(f"{word} ")
+            await scene.wait(0.25)
+        speech.end()
+        await speech.played()
+        assert " ".join(scene.synthesiser.texts).replace(",", "") == reply
+        assert np.diff([at for at, _ in scene.room.played]).max() < 2
+
+
+@virtual
 async def test_a_press_silences_at_once_and_says_how_much_was_heard():
     async with Scene() as scene:
         speech, queued = scene.voice.say(FIVE), scene.voice.say("Never heard.")
