@@ -153,9 +153,9 @@ class Weights:
             except hub.Refused as refusal:
                 refusals.append(str(refusal))
             except hub.Unreachable as error:
-                raise WeightsError(
-                    f"Cannot reach the model hub to download {entry.label}. Check the internet connection "
-                    "and try again; the download goes on from where it stopped."
+                raise WeightsError(  # worded alike for every model, so that a first run says it once
+                    "Cannot reach the model hub to download the models. Check the internet connection "
+                    "and try again; a download goes on from where it stopped."
                 ) from error
             except hub.Damaged as error:
                 raise WeightsError(

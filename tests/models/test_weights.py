@@ -93,7 +93,7 @@ def test_an_outage_does_not_settle_for_the_next_source(weights, hub):
 
 def test_being_offline_is_explained(weights, hub):
     hub.__exit__()
-    with pytest.raises(WeightsError, match="Cannot reach the model hub to download the model"):
+    with pytest.raises(WeightsError, match="Cannot reach the model hub to download the models"):
         weights.ensure(ENTRY)
 
 
