@@ -7,6 +7,8 @@ import argparse
 import asyncio
 import itertools
 import time
+from collections import Counter
+from difflib import SequenceMatcher
 from pathlib import Path
 from statistics import median
 
@@ -17,6 +19,7 @@ from benchmarks.recordings import MARGIN_MS, Recording
 from benchmarks.replies import replies
 from benchmarks.rig import Rig, isolated, running, until
 from benchmarks.room import BLOCK_SECONDS, RATE
+from tests.support import speech
 from tests.support.model_server import ModelServer
 from voicebox_desktop.harness.events import UserSaid
 
@@ -57,13 +60,13 @@ async def dictate(rig: Rig, clips: list[Recording], seconds: float) -> tuple[flo
 
 
 def sentences_kept(read: list[Recording], transcript: str) -> int:
-    """A sentence counts when one of its phrases turns up after those of the sentence before, and close by."""
-    text, kept, place = f" {' '.join(recordings.words(transcript))} ", 0, 0
-    for clip in read:
-        phrases = [f" {' '.join(recordings.words(phrase))} " for phrase in clip.phrases]
-        if found := [at for phrase in phrases if (at := text.find(phrase, place, place + 300)) >= 0]:
-            kept, place = kept + 1, min(found) + 1
-    return kept
+    """A sentence counts when most of the words heard in it alone are in their place in the transcript."""
+    sentences = [recordings.words(speech.recogniser().transcribe(clip.samples)) for clip in read]
+    expected = [word for sentence in sentences for word in sentence]
+    owners = [index for index, sentence in enumerate(sentences) for _ in sentence]
+    runs = SequenceMatcher(None, expected, recordings.words(transcript), autojunk=False).get_matching_blocks()
+    found = Counter(owner for run in runs for owner in owners[run.a : run.a + run.size])
+    return sum(found[index] > len(sentence) / 2 for index, sentence in enumerate(sentences))
 
 
 async def measure(clips: list[Recording], rounds: int, minutes: float) -> None:
