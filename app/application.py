@@ -36,6 +36,7 @@ from .conversation import Conversation
 from .errors import Failure
 from .hub import Hub, Tasks
 from .instance import publish_door
+from .interpreter import shorten_pauses
 from .launcher import follow_start_at_login
 from .live_settings import LiveSettings
 from .narrator import Narrator
@@ -257,6 +258,7 @@ class Application:
             await asyncio.to_thread(importlib.import_module, module)
         if warm_model:
             await self._warm_model()
+        shorten_pauses()
 
     async def _warm_model(self) -> None:
         await self.assembly.warm(self.session)

@@ -18,6 +18,7 @@ from PySide6.QtWidgets import QTextBrowser
 
 from tests.support.canvas import Easel
 from tests.support.desktop import Display
+from voicebox_desktop.app.interpreter import shorten_pauses
 from voicebox_desktop.ui.link import Link
 from voicebox_desktop.ui.window import create_application
 
@@ -167,6 +168,7 @@ def main():
         loop = asyncio.new_event_loop()
         threading.Thread(target=loop.run_forever, daemon=True).start()
         with Easel(Path(folder), Link(loop), loop) as easel:
+            shorten_pauses()  # as the app does
             measure(easel, args.runs, args.rows)
         application.shutdown()  # Before its screen goes.
 

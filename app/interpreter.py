@@ -1,0 +1,12 @@
+"""Keeps Python's own pauses out of the window and the sound, which share its lock with every other thread."""
+
+import gc
+import sys
+
+SWITCH_SECONDS = 0.001  # drawing enters Python many times, and each time waits this long behind a busy thread
+
+
+def shorten_pauses() -> None:
+    """Call it once the imports are done: a full collection would walk all that they made, every time."""
+    sys.setswitchinterval(SWITCH_SECONDS)
+    gc.freeze()
