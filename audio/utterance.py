@@ -17,8 +17,8 @@ SHORTEST_SPEECH = frames_in(0.08)
 GUESS_AFTER = frames_in(0.04)  # recognition starts after this much quiet, in case it is the end
 PAUSE = frames_in(0.1)  # any shorter quiet may lie inside a word
 MARGIN = frames_in(0.3)  # of quiet, kept on each side of speech
-# The longer a segment is, the shorter the pause that closes it.
-BREAKS = ((frames_in(5), frames_in(0.6)), (frames_in(8), frames_in(0.2)), (frames_in(12), 1))
+# The longer a segment is, the shorter the pause that closes it: Whisper may skip one of three sentences.
+BREAKS = ((frames_in(5), frames_in(0.3)), (frames_in(8), frames_in(0.2)), (frames_in(12), 1))
 LONGEST_GUESS = BREAKS[1][0]
 LONGEST_SEGMENT = frames_in(20)
 FORCED_BREAK_WITHIN = frames_in(3)
