@@ -1,5 +1,6 @@
 """Keeps Python's own pauses out of the window and the sound, which share its lock with every other thread."""
 
+import atexit
 import gc
 import sys
 
@@ -10,3 +11,4 @@ def shorten_pauses() -> None:
     """Call it once the imports are done: a full collection would walk all that they made, every time."""
     sys.setswitchinterval(SWITCH_SECONDS)
     gc.freeze()
+    atexit.register(gc.unfreeze)  # else soxr's bindings print a list of leaks at the exit
