@@ -35,6 +35,10 @@ def is_alive(identity: str) -> bool:
     return pid.isdecimal() and identify(int(pid)) == identity
 
 
+def own_session() -> int:
+    return _session(os.getpid()) or 0
+
+
 def left_in_session(leader: int) -> set[str]:
     """Who is still in the session of a leader that has just exited. Later, its number may be reused."""
     if psutil.pid_exists(leader):
@@ -42,9 +46,11 @@ def left_in_session(leader: int) -> set[str]:
     return {member for pid in psutil.pids() if _session(pid) == leader and (member := identify(pid))}
 
 
-def end_tree(mark: str, known: Iterable[str], grace: float) -> None:
+def end_tree(mark: str, known: Iterable[str], grace: float, owner_session: int | None = None) -> None:
     """Ask the descendants to exit, then kill those that remain or have been started since. Blocks."""
-    tree = _descendants(mark, set(known))
+    # An adopted child shares its owner's session, as does all else that was started from that terminal.
+    shared = {None, own_session(), owner_session}
+    tree = _descendants(mark, set(known), shared)
     if not tree:
         return
     for process in tree.values():
@@ -52,7 +58,7 @@ def end_tree(mark: str, known: Iterable[str], grace: float) -> None:
             process.terminate()
     _wait(tree, time.monotonic() + grace)
     deadline = time.monotonic() + KILL_PATIENCE
-    while (tree := _descendants(mark, set(tree))) and time.monotonic() < deadline:
+    while (tree := _descendants(mark, set(tree), shared)) and time.monotonic() < deadline:
         for process in tree.values():
             with suppress(psutil.Error):
                 process.kill()
@@ -65,9 +71,8 @@ def _wait(identities: Iterable[str], deadline: float) -> None:
         time.sleep(POLL)
 
 
-def _descendants(mark: str, known: set[str]) -> dict[str, psutil.Process]:
+def _descendants(mark: str, known: set[str], shared: set[int | None]) -> dict[str, psutil.Process]:
     owner_started = float(mark.partition("@")[2].partition("/")[0])
-    own_session = _session(os.getpid())
     found: dict[str, psutil.Process] = {}
     others: dict[str, tuple[psutil.Process, int, int | None]] = {}
     for pid in psutil.pids():
@@ -84,7 +89,7 @@ def _descendants(mark: str, known: set[str]) -> dict[str, psutil.Process]:
     newest = dict(found)
     while newest:
         parents = {process.pid for process in newest.values()}
-        sessions = {_session(pid) for pid in parents} - {None, own_session}
+        sessions = {_session(pid) for pid in parents} - shared
         newest = {
             identity: process
             for identity, (process, parent, session) in others.items()
@@ -122,13 +127,13 @@ def _session(pid: int) -> int | None:
     return None
 
 
-def _watch(owner: str) -> None:
+def _watch(owner: str, session: int) -> None:
     """Note the identities that the owner sends. The pipe closes when it dies, however it dies."""
     known: set[str] = set()
     for line in sys.stdin:
         known = set(filter(is_alive, known | set(line.split())))
-    end_tree(owner, known, WATCHER_GRACE)
+    end_tree(owner, known, WATCHER_GRACE, session)
 
 
 if __name__ == "__main__":
-    _watch(sys.argv[1])
+    _watch(sys.argv[1], int(sys.argv[2]))

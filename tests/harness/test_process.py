@@ -162,3 +162,24 @@ def test_an_identity_outlives_neither_its_process_nor_a_reuse_of_the_number():
         identity = identify(process.pid)
         assert is_alive(identity)
     assert not is_alive(identity)
+
+
+def test_an_adopted_child_ends_with_its_owner_and_a_neighbour_in_the_session_does_not():
+    # The driver leads a session of its own, so that a fault here cannot reach beyond the test.
+    owner = (
+        "import subprocess, sys; from voicebox_desktop.harness.process import adopt; "
+        "child = subprocess.Popen(['sleep', '600'], stdout=subprocess.DEVNULL); adopt(child.pid); "
+        "print(child.pid, flush=True); sys.stdin.read()"
+    )
+    driver = f"""
+import subprocess, sys
+from voicebox_desktop.harness.process_tree import identify
+owner = subprocess.Popen([sys.executable, "-c", {owner!r}], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+adopted = int(owner.stdout.readline())
+neighbour = subprocess.Popen(["sleep", "600"])
+owner.communicate()  # it waits for its watcher
+print(identify(adopted), neighbour.poll())
+neighbour.kill()
+"""
+    done = subprocess.run([sys.executable, "-c", driver], capture_output=True, start_new_session=True)
+    assert done.stdout.split() == [b"None", b"None"], done.stderr
