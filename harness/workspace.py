@@ -1,5 +1,6 @@
 """The folder that file tools may touch, and which of its files need approval."""
 
+import errno
 import os
 import re
 from collections.abc import Iterator, Sequence
@@ -40,9 +41,9 @@ class Workspace:
         """Real paths that extensions load from. They are protected, whatever they are called."""
 
     def real_path(self, name: str) -> Path:
-        """Where a name leads, in the workspace or not."""
+        """Where a name leads, in the workspace or not. No part of the result is a link."""
         try:
-            return (self.root / os.path.expanduser(name)).resolve()  # noqa: PTH111 (pathlib's raises for "~draft")
+            return _followed(self.root / os.path.expanduser(name))  # noqa: PTH111 (pathlib's raises for "~draft")
         except (OSError, ValueError, RuntimeError) as error:
             raise ToolError(f"{name!r} is not a usable path.") from error
 
@@ -131,6 +132,18 @@ class Workspace:
             if folded == own or folded.startswith((own + os.sep, *beside)):
                 return not self.root.is_relative_to(private)
         return False
+
+
+def _followed(path: Path) -> Path:
+    """`Path.resolve` gives up at a loop of links, and hands back the rest of the path unfollowed."""
+    try:
+        return path.resolve(strict=True)
+    except (FileNotFoundError, NotADirectoryError):
+        real = path.resolve()
+    # Past a missing part the strict walk has seen nothing: "missing/../loop/../link".
+    if any(part.is_symlink() for part in (real, *real.parents)):
+        raise OSError(errno.ELOOP, os.strerror(errno.ELOOP))
+    return real
 
 
 def written_name(spoken: str) -> str:

@@ -42,7 +42,7 @@ class Permits:
         """Decide on something that the agent will do by itself."""
         decision = await self._judge(action, lambda: self._needs(action))
         if decision.allowed and action.kind == "edit":
-            self._approved.update((self._session.workspace.root / name).resolve() for name in _paths(action))
+            self._approved.update(map(self._session.workspace.real_path, _paths(action)))
         return decision.allowed
 
     async def permit_file(self, action: Action) -> Path:
