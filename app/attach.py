@@ -4,8 +4,8 @@ import shutil
 from itertools import count
 from pathlib import Path
 
-from ..harness.textfile import MAX_FILE_BYTES
-from ..harness.workspace import Workspace
+from ..harness.files.textfile import MAX_FILE_BYTES
+from ..harness.files.workspace import Workspace
 from .errors import Failure
 
 

@@ -10,9 +10,9 @@ from pathlib import Path
 from ..harness.canvas.events import Grid, Page, Report
 from ..harness.canvas.export import exported, grid_text, outside_name
 from ..harness.canvas.stage import Canvas, canvas_of
-from ..harness.process import run
+from ..harness.files.textfile import write_atomically
+from ..harness.process.children import run
 from ..harness.session import Session
-from ..harness.textfile import write_atomically
 from .errors import Failure
 
 TRIAL_SECONDS = 60

@@ -11,7 +11,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from ..audio.threads import Worker
-from ..harness.process import Child, spawn
+from ..harness.process.children import Child, spawn
 from ..models.embedded import server
 from ..models.embedded.catalogue import DEFAULT, chat_model, gguf_in, is_smollm2, recommended
 from ..models.embedded.client import EmbeddedClient, plan_launch

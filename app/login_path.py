@@ -6,7 +6,7 @@ import re
 import sys
 from pathlib import Path
 
-from ..harness.process import run
+from ..harness.process.children import run
 
 PATIENCE = 8.0
 MAX_OUTPUT = 1_000_000

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from ..harness.textfile import write_atomically
+from ..harness.files.textfile import write_atomically
 from .paths import PRIVATE_FOLDER
 
 

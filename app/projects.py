@@ -7,9 +7,9 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 
 from ..harness.events import ConversationSummary, Project
+from ..harness.files.textfile import write_atomically
 from ..harness.session import Session
 from ..harness.store.history import History
-from ..harness.textfile import write_atomically
 from ..ui.events import ProjectsChanged
 from .assembly import Assembly, Opened, make_folder
 from .errors import Failure

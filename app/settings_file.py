@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from ..harness.textfile import TextFile, read_text
+from ..harness.files.textfile import TextFile, read_text
 from ..harness.tool import ToolError
 from .errors import Failure
 from .private_file import write_private

@@ -10,8 +10,6 @@ from typing import Any
 
 from ..models.messages import ChatModel, ChatRequest, Message, ToolSpec
 from .authority.gate import REFUSED, Gate
-from .context import build_request
-from .dispatch import Dispatcher, new_call
 from .events import (
     ConversationOpened,
     Event,
@@ -24,9 +22,9 @@ from .events import (
     TurnStarted,
     UserSaid,
 )
+from .files.undo import Changes
+from .files.workspace import Workspace
 from .host import Host, Options
-from .instructions import Instructions
-from .loop import Steering, run_loop
 from .phrases.book import Match
 from .registry import Registry
 from .store.database import Database, StoreError
@@ -34,9 +32,11 @@ from .store.history import History
 from .store.log import Log, close_abandoned_calls
 from .text import tokens
 from .tool import USER, Caller, Result
-from .toolbox import Toolbox
-from .undo import Changes
-from .workspace import Workspace
+from .turn.context import build_request
+from .turn.dispatch import Dispatcher, new_call
+from .turn.instructions import Instructions
+from .turn.loop import Steering, run_loop
+from .turn.toolbox import Toolbox
 
 MAX_WAITING_NOTES = 20
 

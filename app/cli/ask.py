@@ -10,9 +10,9 @@ from pathlib import Path
 from ...audio.ledger import Ledger
 from ...harness.agents.events import JobChanged
 from ...harness.events import Failed, Notice, ReplyDelta, ReplyEnded, TurnEnded, Working
+from ...harness.files.textfile import decode
 from ...harness.session import Words
 from ...harness.store.database import StoreError
-from ...harness.textfile import decode
 from ...harness.tool import ToolError
 from ..assembly import headless
 from ..conversation import Conversation

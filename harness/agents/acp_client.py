@@ -10,7 +10,7 @@ from uuid import uuid4
 
 from acp import RequestError, schema
 
-from ..textfile import read_text, write_atomically
+from ..files.textfile import read_text, write_atomically
 from ..tool import ToolError
 from .events import PlanItem, StepState
 from .pi import asked_action

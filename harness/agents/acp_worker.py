@@ -9,7 +9,7 @@ from typing import Any, TypeVar, cast
 
 from acp import PROTOCOL_VERSION, RequestError, connect_to_agent, schema
 
-from ..process import MAX_LINE_BYTES
+from ..process.children import MAX_LINE_BYTES
 from .acp_client import Client
 from .known import LENT_SERVER, AgentError
 from .pi import asking_pi

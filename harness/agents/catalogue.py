@@ -7,7 +7,7 @@ import stat
 from pathlib import Path
 from typing import Any
 
-from ..textfile import decode
+from ..files.textfile import decode
 from ..tool import ToolError
 from .events import UNDECLARED, Catalogue, CatalogueTool
 from .known import AGENTS

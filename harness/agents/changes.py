@@ -12,11 +12,11 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
 
-from ..process import run
+from ..files.textfile import decode
+from ..files.workspace import MAX_WALKED_FILES, Workspace
+from ..process.children import run
 from ..text import shorten
-from ..textfile import decode
 from ..tool import ToolError
-from ..workspace import MAX_WALKED_FILES, Workspace
 
 MAX_COMPARED_BYTES = 500_000
 MAX_KEPT_BYTES = 50_000_000

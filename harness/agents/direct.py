@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 
 from ...models.messages import ChatRequest, Message, ModelError, TextDelta, Waiting
 from ..authority.gate import Decision
-from ..context import CUT_NOTE
 from ..events import CallEnded, CallStarted
 from ..session import Session
 from ..store.log import Log
 from ..text import shorten
 from ..tool import Call, Caller, Need
+from ..turn.context import CUT_NOTE
 from .crew import Crew
 from .events import Step
 from .known import Agent, AgentError

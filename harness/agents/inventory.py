@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import Any
 
 from ..events import Emit
+from ..files.textfile import write_atomically
 from ..text import spoken_list
-from ..textfile import write_atomically
 from .catalogue import read_catalogues
 from .events import UNDECLARED, Catalogue, HarnessRow, InventoryChanged
 from .known import AGENTS, PI_ADAPTER, Agent, AgentError, named, worker

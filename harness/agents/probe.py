@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..process import run
+from ..process.children import run
 from .events import Presence
 from .known import PI_ADAPTER, Agent
 from .programs import adapter_package, environment_for, overriding

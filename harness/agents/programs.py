@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..process import child_environment
+from ..process.children import child_environment
 from .known import AGENTS, PI_ADAPTER, Agent, AgentError
 
 _PI_ADAPTER_HOME = ".pi/agent/npm/node_modules/pi-acp"

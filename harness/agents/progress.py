@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..events import Ran, Status
+from ..files.workspace import Workspace
 from ..text import shorten
-from ..workspace import Workspace
 from .changes import describe_edit
 from .events import PlanItem, Step, StepState
 

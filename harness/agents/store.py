@@ -5,7 +5,7 @@ import sqlite3
 import time
 from dataclasses import asdict, replace
 
-from ..process import is_alive, process_identity
+from ..process.children import is_alive, process_identity
 from ..store.database import Database, to_json
 from .events import JobCard, PlanItem, Step
 from .known import AGENTS, Agent

@@ -8,7 +8,7 @@ from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 from typing import Any, Protocol, TypeVar
 
-from ..process import READ_BYTES, Child, spawn
+from ..process.children import READ_BYTES, Child, spawn
 from ..session import Session
 from ..tool import Caller
 from .known import Agent, AgentError

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
 
+from ..records.fields import Fields, collection_name, parse_fields
 from ..store.database import to_json
 from ..text import spoken_list
 from ..tool import Call, Kind, Need, Result, Tool, ToolError, parameters
 from .definition import PRIMITIVES, Definition, digest, parse, unpacked
-from .records.fields import Fields, collection_name, parse_fields
 from .shelf import Shelf
 
 MAX_CONVERSATION_TOOLS = 40

@@ -8,13 +8,13 @@ from contextlib import suppress
 from typing import Any
 
 from ..phrases.book import Phrase
+from ..records.fields import Fields, collection_name
 from ..registry import MAX_NAME_LENGTH
 from ..schema import strict_schema_problem
 from ..tool import ToolError
 from .primitives.base import Primitive
 from .primitives.bounded import BOUNDED
 from .primitives.python import Python
-from .records.fields import Fields, collection_name
 from .templates import CLOCK_SLOTS, SLOT, slots
 
 MAX_DEFINITION_CHARACTERS = 40_000

@@ -4,13 +4,13 @@ import asyncio
 from functools import partial
 from importlib import import_module
 
+from ..records import tools as records
 from ..registry import Domain
 from ..session import Session
 from ..tool import Call, Result, Tool, parameters
 from .creating import create_tool
 from .keeping import Keeping
 from .manager import Manager
-from .records import tools as records
 from .shelf import Shelf
 
 _MAKE = r"(?:make|create|build|write|add|give|set up)(?: (?:me|yourself))? (?:an?|another|some|your own)"

@@ -5,13 +5,13 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
+from ..files.textfile import read_text, write_atomically
+from ..records.fields import Fields
+from ..records.store import Collections
 from ..session import Session
-from ..textfile import read_text, write_atomically
 from ..tool import ToolError
 from .definition import MAX_DEFINITION_CHARACTERS, Definition, parse
 from .events import Scope
-from .records.fields import Fields
-from .records.store import Collections
 from .store import StoredTool, ToolStore
 
 MAX_KEPT_TOOLS = 500

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from ..authority.gate import Decision
-from ..textfile import write_atomically
+from ..files.textfile import write_atomically
 from ..tool import USER, Call, Tool, ToolError
 from .events import Scope, ToolInfo
 from .folders import MAX_KEPT_TOOLS

@@ -16,7 +16,7 @@ from numbers import Real
 from threading import Lock
 from typing import TYPE_CHECKING, Any
 
-from ..process import adopt
+from ..process.children import adopt
 from ..tool import ToolError
 
 if TYPE_CHECKING:

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from ..tables import Table, read_table
-from ..textfile import decode
+from ..files.tables import Table, read_table
+from ..files.textfile import decode
 from ..tool import ToolError
 from .events import Rendering
 from .painter import Painter

@@ -2,7 +2,7 @@
 
 from pathlib import PurePath
 
-from ..tables import write_table
+from ..files.tables import write_table
 from .events import Grid, Page
 from .kinds import opens_safely
 

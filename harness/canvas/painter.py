@@ -9,7 +9,7 @@ from contextlib import suppress
 from subprocess import DEVNULL, PIPE
 from typing import Any
 
-from ..process import Child, child_environment, spawn
+from ..process.children import Child, child_environment, spawn
 from ..tool import ToolError
 from .events import Rendering
 

@@ -3,8 +3,8 @@
 import asyncio
 from dataclasses import replace
 
-from ..tables import Table, read_table
-from ..textfile import decode
+from ..files.tables import Table, read_table
+from ..files.textfile import decode
 from ..tool import ToolError
 from .events import MAX_PROBLEMS, Grid, Kind, Rendering
 from .kinds import image_format

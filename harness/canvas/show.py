@@ -6,13 +6,13 @@ import re
 from pathlib import Path
 from typing import Any, get_args
 
-from ..dispatch import current_call
 from ..events import Event, UserSaid
+from ..files.textfile import MAX_FILE_BYTES, decode, read_bytes
 from ..session import Session
 from ..text import unfenced
-from ..textfile import MAX_FILE_BYTES, decode, read_bytes
 from ..tool import Call, Need, Result, Tool, ToolError, parameters
 from ..tools.editing import FileChanged
+from ..turn.dispatch import current_call
 from . import phrases
 from .events import Kind
 from .kinds import kind_of_file

@@ -6,10 +6,10 @@ from collections.abc import Callable, Sequence
 from typing import Any
 from urllib.parse import unquote
 
+from ..files.textfile import read_bytes
+from ..files.workspace import Workspace
 from ..store.database import to_json
-from ..textfile import read_bytes
 from ..tool import ToolError
-from ..workspace import Workspace
 from .kinds import image_format
 
 Collections = Callable[[str], tuple[Sequence[str], Sequence[Sequence[Any]]] | None]

@@ -7,7 +7,7 @@ from dataclasses import replace
 from html.entities import name2codepoint
 from xml.etree import ElementTree
 
-from ..textfile import decode
+from ..files.textfile import decode
 from ..tool import ToolError
 from .events import MAX_PROBLEMS, Rendering
 from .kinds import image_format

@@ -19,7 +19,7 @@ from mcp.client import Transport
 from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.message import SessionMessage
 
-from ..process import MAX_LINE_BYTES, READ_BYTES, Child, child_environment, spawn
+from ..process.children import MAX_LINE_BYTES, READ_BYTES, Child, child_environment, spawn
 from .entry import Entry
 
 CONNECT_SECONDS = 10.0

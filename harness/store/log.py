@@ -10,7 +10,7 @@ from typing import Any
 
 from ...models.messages import Message, ToolCall
 from ..events import CallEnded, CallStarted, Event, ReplyCut, ReplyEnded, UserSaid
-from ..process import is_alive, process_identity
+from ..process.children import is_alive, process_identity
 from ..tool import Result
 from .database import Database, to_json
 

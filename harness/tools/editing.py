@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from ..events import Event
+from ..files.textfile import TextFile, decode, read_bytes, write_atomically
 from ..session import Session
-from ..textfile import TextFile, decode, read_bytes, write_atomically
 from ..tool import ToolError
 
 

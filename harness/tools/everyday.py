@@ -7,11 +7,11 @@ from functools import partial
 from pathlib import PurePath
 from typing import Any
 
+from ..files.textfile import TextFile, read_text
+from ..files.workspace import written_name
 from ..phrases.book import Phrase, is_name
 from ..session import Session
-from ..textfile import TextFile, read_text
 from ..tool import Call, Result, Tool, ToolError, parameters
-from ..workspace import written_name
 from .editing import change_file, change_text
 from .files import appended, guard
 

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from ...models.messages import ToolCall
 from ..events import Event, TurnEnded
+from ..files.textfile import TextFile, read_text
 from ..session import Session
 from ..text import count, spoken_list
-from ..textfile import TextFile, read_text
 from ..tool import Call, Need, Result, Tool, ToolError, parameters
 from .editing import change_file, change_text, fingerprint, revert_file
 

@@ -9,11 +9,11 @@ from collections.abc import Sequence
 from contextlib import closing
 from functools import partial
 
-from ..cells import Cell
+from ..files.cells import Cell
+from ..files.tables import Column, Table, read_table
+from ..files.textfile import read_bytes
 from ..session import Session
-from ..tables import Column, Table, read_table
 from ..text import count
-from ..textfile import read_bytes
 from ..tool import Call, Result, Tool, ToolError, parameters
 from .files import guard
 

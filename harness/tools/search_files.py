@@ -7,12 +7,12 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
+from ..files.textfile import read_text
+from ..files.workspace import Workspace
 from ..phrases.book import Phrase
 from ..session import Session
 from ..text import count, excerpt, spoken_list
-from ..textfile import read_text
 from ..tool import Call, Result, Tool, ToolError, parameters
-from ..workspace import Workspace
 from .literal import one_request
 
 TIME_LIMIT = 15.0

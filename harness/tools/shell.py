@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 from functools import partial
 
-from .. import process
+from ..process import children
 from ..session import Session
 from ..tool import Call, Need, Result, Tool, ToolError, parameters
 
@@ -45,7 +45,7 @@ def command_need(command_line: str) -> Need:
 async def run_in_workspace(session: Session, argv: Sequence[str]) -> Result:
     """Run a program that has been approved, with no input. Cancelling ends all that it started."""
     try:
-        done = await process.run(
+        done = await children.run(
             argv,
             timeout=TIME_LIMIT,
             max_output=KEPT_START_BYTES,

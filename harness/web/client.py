@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING
 
-from ..textfile import decode
+from ..files.textfile import decode
 from ..tool import ToolError
 from .addresses import authority_of, host_of, is_listed, parse_url, resolve
 

@@ -17,9 +17,9 @@ from voicebox_desktop.app.speech_models import SpeechModels
 from voicebox_desktop.audio.events import Heard, State
 from voicebox_desktop.audio.threads import now
 from voicebox_desktop.harness import Tool
-from voicebox_desktop.harness.context import CUT_NOTE
 from voicebox_desktop.harness.events import Announcement, CallEnded, Failed, ReplyCut, ReplyEnded, TurnEnded
 from voicebox_desktop.harness.session import Words
+from voicebox_desktop.harness.turn.context import CUT_NOTE
 from voicebox_desktop.models.messages import ModelError
 
 FIVE = "One is here. Two is a much longer sentence than that. Three follows. Four too. Five ends it."

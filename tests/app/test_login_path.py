@@ -5,7 +5,7 @@ import pytest
 
 from voicebox_desktop.app import login_path
 from voicebox_desktop.app.login_path import add_login_path
-from voicebox_desktop.harness.process import run
+from voicebox_desktop.harness.process.children import run
 
 
 @pytest.fixture(autouse=True)

@@ -4,7 +4,7 @@ from keyring.backends import fail, null
 
 from voicebox_desktop.app.errors import Failure
 from voicebox_desktop.app.secrets import PROVIDER_VARIABLES, Secrets
-from voicebox_desktop.harness.process import KEY_VARIABLES
+from voicebox_desktop.harness.process.children import KEY_VARIABLES
 
 
 class MemoryKeyring(null.Keyring):

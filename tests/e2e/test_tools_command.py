@@ -10,7 +10,7 @@ from tests.harness.authoring.definitions import LOG_RUN, RUNS, code
 from tests.support.command import COMMAND, ask, of_type, voicebox
 from tests.support.model_server import Call, ModelServer
 from tests.support.waiting import wait_until
-from voicebox_desktop.harness.process_tree import identify
+from voicebox_desktop.harness.process.tree import identify
 
 
 def calculating(process):

@@ -3,11 +3,11 @@ from dataclasses import replace
 from tests.harness.test_interruptions import assert_paired
 from tests.support.session import Bench, ScriptedModel
 from voicebox_desktop.harness import Tool
-from voicebox_desktop.harness.context import CUT_NOTE
 from voicebox_desktop.harness.events import Notice, ReplyEnded
-from voicebox_desktop.harness.instructions import BASE
 from voicebox_desktop.harness.text import tokens
 from voicebox_desktop.harness.tool import parameters
+from voicebox_desktop.harness.turn.context import CUT_NOTE
+from voicebox_desktop.harness.turn.instructions import BASE
 
 
 def size(request):

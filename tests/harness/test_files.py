@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from tests.support.session import Bench, Person, ScriptedModel
 from voicebox_desktop.harness import ToolError
-from voicebox_desktop.harness.workspace import Workspace
+from voicebox_desktop.harness.files.workspace import Workspace
 
 
 @pytest.fixture

@@ -7,9 +7,9 @@ import random
 import pytest
 
 from tests.support.session import Bench, Person
-from voicebox_desktop.harness.context import CUT_NOTE
 from voicebox_desktop.harness.events import CallEnded, CallStarted, ReplyEnded
 from voicebox_desktop.harness.session import Words
+from voicebox_desktop.harness.turn.context import CUT_NOTE
 
 
 def script(model, chance):

@@ -8,7 +8,7 @@ import pytest
 
 from tests.support.session import Bench
 from voicebox_desktop.harness import ToolError
-from voicebox_desktop.harness.workspace import Workspace
+from voicebox_desktop.harness.files.workspace import Workspace
 
 NAMES = ["a", "b", "l1", "l2", "l3", "l4", "..", "..", ".", "missing", "x", ".env"]
 

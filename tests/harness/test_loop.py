@@ -15,7 +15,7 @@ WRITE = ("write_file", {"path": "a.txt", "content": "milk"})
 
 @pytest.fixture
 async def bench(tmp_path, monkeypatch):
-    monkeypatch.setattr("voicebox_desktop.harness.loop.RETRY_SECONDS", (0, 0))
+    monkeypatch.setattr("voicebox_desktop.harness.turn.loop.RETRY_SECONDS", (0, 0))
     async with Bench(tmp_path) as bench:
         yield bench
 

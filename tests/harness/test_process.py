@@ -6,8 +6,14 @@ import sys
 import pytest
 
 from tests.support.waiting import eventually
-from voicebox_desktop.harness.process import child_environment, is_alive, process_identity, run, spawn
-from voicebox_desktop.harness.process_tree import identify
+from voicebox_desktop.harness.process.children import (
+    child_environment,
+    is_alive,
+    process_identity,
+    run,
+    spawn,
+)
+from voicebox_desktop.harness.process.tree import identify
 
 LIMITS = {"timeout": 120, "max_output": 1000}
 SLEEPER = "sh -c 'echo $$; exec sleep 600'"
@@ -21,7 +27,7 @@ ESCAPES = {
 }
 VOICEBOX = """
 import asyncio, sys
-from voicebox_desktop.harness.process import spawn
+from voicebox_desktop.harness.process.children import spawn
 
 async def main():
     child = await spawn(["sh", "-c", sys.argv[1]], env={"PATH": sys.argv[2]})
@@ -167,13 +173,13 @@ def test_an_identity_outlives_neither_its_process_nor_a_reuse_of_the_number():
 def test_an_adopted_child_ends_with_its_owner_and_a_neighbour_in_the_session_does_not():
     # The driver leads a session of its own, so that a fault here cannot reach beyond the test.
     owner = (
-        "import subprocess, sys; from voicebox_desktop.harness.process import adopt; "
+        "import subprocess, sys; from voicebox_desktop.harness.process.children import adopt; "
         "child = subprocess.Popen(['sleep', '600'], stdout=subprocess.DEVNULL); adopt(child.pid); "
         "print(child.pid, flush=True); sys.stdin.read()"
     )
     driver = f"""
 import subprocess, sys
-from voicebox_desktop.harness.process_tree import identify
+from voicebox_desktop.harness.process.tree import identify
 owner = subprocess.Popen([sys.executable, "-c", {owner!r}], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
 adopted = int(owner.stdout.readline())
 neighbour = subprocess.Popen(["sleep", "600"])

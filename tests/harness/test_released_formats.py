@@ -10,10 +10,10 @@ import pytest
 from tests.support.session import ScriptedModel
 from voicebox_desktop.harness import features
 from voicebox_desktop.harness.agents.store import JobStore
-from voicebox_desktop.harness.authoring.records.store import Collections
 from voicebox_desktop.harness.canvas.store import ArtefactStore
 from voicebox_desktop.harness.events import CallEnded, ReplyCut
 from voicebox_desktop.harness.host import Host
+from voicebox_desktop.harness.records.store import Collections
 from voicebox_desktop.harness.session import Session, Words
 from voicebox_desktop.harness.store.authority import Audit, Grants
 from voicebox_desktop.harness.store.database import Database, migrations

@@ -9,7 +9,7 @@ from voicebox_desktop.harness.events import DomainsChanged
 from voicebox_desktop.harness.host import Options
 from voicebox_desktop.harness.session import Words
 from voicebox_desktop.harness.tool import parameters
-from voicebox_desktop.harness.toolbox import LEAN
+from voicebox_desktop.harness.turn.toolbox import LEAN
 
 ENABLE = ("enable_toolbox", {"domain": "garden"})
 

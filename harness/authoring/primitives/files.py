@@ -7,12 +7,12 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
+from ...files.textfile import TextFile, read_text
+from ...files.workspace import Workspace
 from ...session import Session
-from ...textfile import TextFile, read_text
 from ...tool import Need, Result, ToolError
 from ...tools.editing import change_text
 from ...tools.files import appended
-from ...workspace import Workspace
 from ..templates import SLOT, Arguments, fill_text, require
 from .base import Context, Done, Primitive
 

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from ...records import actions
+from ...records.fields import collection_name, parse_fields
+from ...records.query import Condition, parse_where
+from ...records.store import Collections
 from ...tool import ToolError
-from ..records import actions
-from ..records.fields import collection_name, parse_fields
-from ..records.query import Condition, parse_where
-from ..records.store import Collections
 from ..templates import Arguments, fill
 from .base import Context, Done, Primitive
 

@@ -3,7 +3,7 @@ import subprocess
 import pytest
 
 from voicebox_desktop.harness.agents.changes import MAX_COMPARED_BYTES, Snapshot, one_diff
-from voicebox_desktop.harness.workspace import Workspace
+from voicebox_desktop.harness.files.workspace import Workspace
 
 
 def git(folder, *arguments, **options):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from uuid import uuid4
 
-from .tool import ToolError
+from ..tool import ToolError
 
 MAX_FILE_BYTES = 50_000_000
 

@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 from itertools import islice
 from pathlib import Path
 
-from .tool import Need, ToolError
+from ..tool import Need, ToolError
 
 MAX_WALKED_FILES = 20_000
 _FOUND_AMONG = 1000

@@ -7,9 +7,9 @@ from collections.abc import Callable, Mapping
 from datetime import date, datetime, timedelta
 from typing import Any
 
-from ...phrases.numbers import parse_number
-from ...registry import MAX_NAME_LENGTH
-from ...tool import ToolError
+from ..phrases.numbers import parse_number
+from ..registry import MAX_NAME_LENGTH
+from ..tool import ToolError
 
 MAX_FIELDS = 50
 MAX_TEXT_CHARACTERS = 20_000

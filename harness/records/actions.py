@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 from datetime import date
 from typing import Any
 
-from ...canvas.stage import canvas_of
-from ...session import Session
-from ...tables import write_table
-from ...text import count, spoken_list
-from ...tool import Result, ToolError
-from ..templates import as_text
+from ..authoring.templates import as_text
+from ..canvas.stage import canvas_of
+from ..files.tables import write_table
+from ..session import Session
+from ..text import count, spoken_list
+from ..tool import Result, ToolError
 from .query import Condition
 from .store import Collection, Collections, Record
 

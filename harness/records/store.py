@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ...events import Project
-from ...store.database import Database, to_json
-from ...tool import ToolError
+from ..events import Project
+from ..store.database import Database, to_json
+from ..tool import ToolError
 from .fields import MAX_FIELDS, Fields, collection_name, typed
 from .query import Condition, comparable
 

@@ -11,6 +11,8 @@ from dataclasses import dataclass
 from itertools import islice, zip_longest
 from typing import Any, Literal
 
+from ..text import count, unfenced
+from ..tool import ToolError
 from .cells import (
     Cell,
     Mark,
@@ -22,9 +24,7 @@ from .cells import (
     read_dates,
     read_numbers,
 )
-from .text import count, unfenced
 from .textfile import MAX_FILE_BYTES, decode
-from .tool import ToolError
 
 MAX_COLUMNS = 1000
 MAX_CELLS = 10_000_000

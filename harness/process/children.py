@@ -13,8 +13,8 @@ from dataclasses import dataclass
 from subprocess import DEVNULL, PIPE, STDOUT
 from typing import IO, Any
 
-from . import process_tree
-from .process_tree import MARKS, end_tree, identify, is_alive, left_in_session, own_session
+from . import tree
+from .tree import MARKS, end_tree, identify, is_alive, left_in_session, own_session
 
 __all__ = ["Child", "Finished", "adopt", "child_environment", "is_alive", "process_identity", "run", "spawn"]
 
@@ -69,7 +69,7 @@ class _Watcher:
             if self._process is None or self._process.poll() is not None:
                 self._finish()
                 self._process = subprocess.Popen(
-                    [sys.executable, "-P", process_tree.__file__, process_identity(), str(own_session())],
+                    [sys.executable, "-P", tree.__file__, process_identity(), str(own_session())],
                     stdin=PIPE,
                     stdout=DEVNULL,
                     stderr=DEVNULL,

@@ -9,9 +9,9 @@ from typing import Any
 
 from filelock import AsyncFileLock
 
-from .events import Emit, Project, Undone
-from .store.database import Database, to_json
-from .tool import ToolError
+from ..events import Emit, Project, Undone
+from ..store.database import Database, to_json
+from ..tool import ToolError
 
 KEPT_CHANGES = 500
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-from ..models.messages import ChatRequest, Message, ToolSpec
-from .store.database import to_json
-from .store.log import Entry, Log
-from .text import shorten_to_tokens, tokens
+from ...models.messages import ChatRequest, Message, ToolSpec
+from ..store.database import to_json
+from ..store.log import Entry, Log
+from ..text import shorten_to_tokens, tokens
 
 # Fractions of the window. Compacting well below the ceiling keeps the prefix stable for many turns.
 CEILING = 0.75

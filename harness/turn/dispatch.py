@@ -11,15 +11,15 @@ from difflib import get_close_matches
 from typing import Any
 from uuid import uuid4
 
-from ..models.messages import ToolCall
-from .authority.gate import Decision, Gate, Proposal
-from .events import CallEnded, CallStarted, Emit
-from .registry import Registry
-from .schema import value_problem
-from .store.database import StoreError
-from .store.log import INTERRUPTED, NOT_RUN, Log
-from .text import shorten
-from .tool import Call, Caller, Kind, Need, Result, Tool, ToolError
+from ...models.messages import ToolCall
+from ..authority.gate import Decision, Gate, Proposal
+from ..events import CallEnded, CallStarted, Emit
+from ..registry import Registry
+from ..schema import value_problem
+from ..store.database import StoreError
+from ..store.log import INTERRUPTED, NOT_RUN, Log
+from ..text import shorten
+from ..tool import Call, Caller, Kind, Need, Result, Tool, ToolError
 
 MAX_OUTPUT_CHARACTERS = 200_000
 _SUPERSEDED = "This call did not run: the user spoke first. Make it again if it is still wanted."

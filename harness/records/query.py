@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from ...tool import ToolError
+from ..tool import ToolError
 
 _TESTS: dict[str, Callable[[Any, Any], bool]] = {
     "=": operator.eq,

@@ -4,11 +4,11 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import aclosing
 
-from ..models.messages import ChatModel, ChatRequest, Message, ModelError, TextDelta, Waiting
+from ...models.messages import ChatModel, ChatRequest, Message, ModelError, TextDelta, Waiting
+from ..events import Emit, Failed, Notice, Outcome, ReplyDelta, ReplyEnded, Working
+from ..store.log import Log
+from ..tool import MODEL
 from .dispatch import Dispatcher
-from .events import Emit, Failed, Notice, Outcome, ReplyDelta, ReplyEnded, Working
-from .store.log import Log
-from .tool import MODEL
 
 RETRY_SECONDS = (0.5, 2.0)
 LEAST_SHARE = 0.25

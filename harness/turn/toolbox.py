@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 
-from .events import DomainsChanged, Emit, Notice
-from .registry import Domain, Registry
-from .text import shorten
-from .tool import Call, Result, Tool, ToolError, parameters
+from ..events import DomainsChanged, Emit, Notice
+from ..registry import Domain, Registry
+from ..text import shorten
+from ..tool import Call, Result, Tool, ToolError, parameters
 
 # A fixed order keeps the start of the prompt byte-stable, so that prefix caches hit.
 LEAN = ("read_file", "write_file", "edit_file", "list_files", "show", "enable_toolbox")

@@ -6,13 +6,13 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
-from ...canvas.stage import canvas_of
-from ...phrases.book import Phrase
-from ...registry import Domain
-from ...session import Session
-from ...text import count
-from ...tool import Call, Need, Result, Tool, ToolError, parameters
-from ...tools.editing import change_file
+from ..canvas.stage import canvas_of
+from ..phrases.book import Phrase
+from ..registry import Domain
+from ..session import Session
+from ..text import count
+from ..tool import Call, Need, Result, Tool, ToolError, parameters
+from ..tools.editing import change_file
 from . import actions
 from .fields import collection_name, parse_fields
 from .query import Condition, parse_where

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from datetime import date
 
-from .events import Emit, Notice
-from .text import shorten_to_tokens
-from .textfile import read_text
-from .tool import Tool, ToolError
-from .workspace import Workspace
+from ..events import Emit, Notice
+from ..files.textfile import read_text
+from ..files.workspace import Workspace
+from ..text import shorten_to_tokens
+from ..tool import Tool, ToolError
 
 BASE = (
     "You are Voicebox, a voice assistant. Your words are spoken, so answer in one or two plain sentences. "
