@@ -1,7 +1,7 @@
 """The one way in for tools, domains and phrases, built in or not."""
 
 import re
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from .phrases.book import Phrase, Phrasebook
@@ -33,6 +33,8 @@ class Registry:
         self.tools: dict[str, Tool] = {}
         self.domains: dict[str, Domain] = {}
         self.phrases: Phrasebook[str] = Phrasebook()
+        self.taught: Mapping[str, Sequence[str]] = {}
+        """More example sentences for some tools, from the person's own corrections."""
 
     def add_tool(self, tool: Tool) -> None:
         """Raises `ValueError` for a bad or taken name, or a schema that model servers reject."""

@@ -32,10 +32,12 @@ from .store.history import History
 from .store.log import Log, close_abandoned_calls
 from .text import tokens
 from .tool import USER, Caller, Result
+from .turn.briefing import Briefing
 from .turn.context import build_request
 from .turn.dispatch import Dispatcher, new_call
 from .turn.instructions import Instructions
 from .turn.loop import Steering, run_loop
+from .turn.meaning import Meaning
 from .turn.toolbox import Toolbox
 
 MAX_WAITING_NOTES = 20
@@ -68,6 +70,8 @@ class Session:
         self.workspace = Workspace(project.folder, host.private)
         self.registry = Registry()
         self.toolbox = Toolbox(self.registry, self.emit)
+        self.meaning = Meaning()
+        self.briefing = Briefing()
         self.gate = Gate(db, project, host.asker, host.allow)
         self.changes = Changes(db, project, self.emit)
         self._dispatcher = Dispatcher(self.registry, self.gate, self.emit)
@@ -132,6 +136,11 @@ class Session:
         """One call from outside the conversation: a button, a job or another program."""
         log = Log(self.db, conversation or self.conversation)
         return (await self._dispatcher.run([new_call(name, arguments)], caller, log))[0]
+
+    async def compose(self, task: str) -> str:
+        """Have the model write one thing, such as code, outside the conversation. Raises `ModelError`."""
+        request = ChatRequest("", (Message("user", task),))
+        return "".join([item.text async for item in self.model.stream(request) if isinstance(item, Message)])
 
     def lean_request(self) -> ChatRequest:
         """How every ordinary request starts, for warming a prefix cache."""

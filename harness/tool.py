@@ -76,11 +76,41 @@ class Result:
     label: str = ""
     """One quiet line for the conversation, such as "Wrote shopping.md"."""
     spoken: str = ""
-    """The reply when a phrase made the call. The output, if empty."""
+    """The reply, unless a capable model made the call. The output, if empty."""
     untrusted: bool = False
     """The output holds text from the web, a page, a server or another agent."""
     change: int | None = None
     images: tuple[bytes, ...] = ()
+
+
+Arguments = Mapping[str, Any]
+Reading = Arguments | None | Awaitable[Arguments | None]
+Choices = Mapping[str, Sequence[str]]
+
+
+@dataclass(frozen=True)
+class Hearing:
+    """How a tool's arguments are found in a person's own words: by code where it can, else by a small model.
+
+    Its functions run on the event loop while the person waits, and change nothing.
+    """
+
+    read: Callable[[str], Reading] | None = None
+    """The arguments, if the words plainly ask for this tool. One in `asks` is left out if it was not said."""
+    amend: Callable[[Arguments, str], Reading] | None = None
+    """The last call's arguments with a fragment worked in: the "ten" of "no, make it ten"."""
+    asks: Mapping[str, str] = field(default_factory=dict)
+    """The question for each argument that people leave out. Its answer goes to `amend`, if there is one."""
+    choices: Callable[[str], Choices | Awaitable[Choices]] | None = None
+    """The only values that a small model may give some arguments, for these words."""
+    composed: tuple[str, ...] = ()
+    """Arguments that a small model writes itself. All others it can only copy from the person's words."""
+    sample: tuple[str, Arguments] | None = None
+    """A short request and its arguments, which puts the tool in a small model's fixed instructions."""
+    everyday: bool = False
+    """`read` is so dependable that a capable model is skipped too."""
+    material: bool = False
+    """The output is something to answer from. Otherwise the result's own sentence is the reply."""
 
 
 @dataclass(frozen=True)
@@ -108,6 +138,9 @@ class Tool:
     """Set by the host: "authored" for a tool made from a definition, or which extension added it."""
     lent: bool = False
     """A hidden tool that is meant for jobs and MCP clients."""
+    examples: Sequence[str] = ()
+    """Things that people say to ask for it. Those of the built-in tools are in `phrases/english`."""
+    hearing: Hearing = field(default_factory=Hearing)
 
     def describe(self, arguments: Mapping[str, Any]) -> str:
         template = self.label or self.name.replace("__", ": ").replace("_", " ").capitalize()
