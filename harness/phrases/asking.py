@@ -1,0 +1,32 @@
+"""Telling a question from an order, however politely the order is put."""
+
+import re
+
+_COURTESY = re.compile(
+    r"^(?:(?:hey|hi|hello|ok(?:ay)?|oh|um+|uh+|so|well|right|now|also|and|just|voice ?box|please|kindly"
+    r"|go ahead and|(?:can|could|would|will) you(?: mind)?|do me a favou?r and|let's|let us"
+    r"|i(?:'d| would)? (?:like|want|need) (?:for )?you to|i(?:'d| would) like to|i (?:want|need) to(?= "
+    r"(?:set|add|put|remove|delete|know|hear|see|check|make|create|start|cancel|take|find|convert)\b))"
+    r"\b[\s,.!]*)+",
+    re.IGNORECASE,
+)
+_THANKS = re.compile(r"(?:[\s,.!?]+(?:please|thanks|thank you|for me|will you|would you))+$", re.IGNORECASE)
+_QUESTION = re.compile(
+    r"(?:what|which|who|whose|where|when|why|how)(?:'?s|'re|'d)?\b(?! about\b)"
+    r"|(?:is|are|was|were|am|did|does|has|should)(?:n't)?\b"
+    r"|(?:do|don't|have|haven't|had) (?:i|we|you|they)\b"
+    r"|(?:tell me|let me know|know|see|check|find out|remind me|i wonder|i forgot|i forget|do you know)"
+    r" (?:if|whether|what|which|who|where|when|how)\b",
+    re.IGNORECASE,
+)
+
+
+def bare(words: str) -> str:
+    """The request without the courtesies and the punctuation around it. Its capitals are kept."""
+    words = " ".join(words.replace("’", "'").split()).rstrip(" ,.!?")
+    return _THANKS.sub("", _COURTESY.sub("", words)).rstrip(" ,.!?")
+
+
+def is_question(words: str) -> bool:
+    """True for "did I add salt", and false for "could you add salt?"."""
+    return bool(_QUESTION.match(bare(words)))
