@@ -18,7 +18,7 @@ from PySide6.QtWidgets import QTextBrowser
 
 from tests.support.canvas import Easel
 from tests.support.desktop import Display
-from voicebox_desktop.app.interpreter import shorten_pauses
+from voicebox_desktop.app.system.interpreter import shorten_pauses
 from voicebox_desktop.ui.link import Link
 from voicebox_desktop.ui.window import create_application
 

@@ -15,7 +15,7 @@ from benchmarks.recordings import MARGIN_MS
 from benchmarks.rig import Rig, isolated, running, until
 from benchmarks.room import BLOCK_SECONDS, RATE
 from tests.support import speech
-from voicebox_desktop.app.embedded import PREFIX_FOLDER
+from voicebox_desktop.app.core.embedded import PREFIX_FOLDER
 from voicebox_desktop.app.paths import Paths
 from voicebox_desktop.harness.events import ReplyEnded, TurnEnded
 from voicebox_desktop.ui.events import Download

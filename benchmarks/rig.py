@@ -13,10 +13,10 @@ import numpy as np
 from benchmarks.recordings import MARGIN_MS
 from benchmarks.room import RATE, Room
 from tests.support.isolation import isolated_environment
-from voicebox_desktop.app.application import Application
 from voicebox_desktop.app.hub import Hub
 from voicebox_desktop.app.paths import Paths
-from voicebox_desktop.app.settings import load_settings
+from voicebox_desktop.app.running import Application
+from voicebox_desktop.app.settings.schema import load_settings
 
 RELEASE_SECONDS = 0.2
 PATIENCE_SECONDS = 600

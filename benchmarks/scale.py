@@ -24,7 +24,7 @@ from tests.support.desktop import Display
 from tests.support.events import Events
 from tests.support.model_server import Call, ModelServer
 from tests.support.waiting import wait_until
-from voicebox_desktop.app.assembly import headless
+from voicebox_desktop.app.core.assembly import headless
 from voicebox_desktop.harness.canvas.store import ArtefactStore, Draft
 from voicebox_desktop.harness.session import Session
 from voicebox_desktop.harness.store.history import History

@@ -17,10 +17,10 @@ from pathlib import Path
 from huggingface_hub import hf_hub_download
 from tokenizers import Tokenizer
 
-from voicebox_desktop.app.assembly import Assembly
+from voicebox_desktop.app.core.assembly import Assembly
 from voicebox_desktop.app.hub import Hub
 from voicebox_desktop.app.paths import Paths
-from voicebox_desktop.app.settings import Settings
+from voicebox_desktop.app.settings.schema import Settings
 from voicebox_desktop.harness.mcp.entry import name_pattern
 from voicebox_desktop.harness.registry import Domain
 from voicebox_desktop.harness.session import Session

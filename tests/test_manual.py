@@ -11,7 +11,7 @@ import pytest
 from tests.support.model_server import ModelServer
 from tests.support.session import Bench
 from voicebox_desktop import harness
-from voicebox_desktop.app.settings import load_settings
+from voicebox_desktop.app.settings.schema import load_settings
 from voicebox_desktop.harness.phrases.controls import CONTROLS
 
 ROOT = Path(__file__).parent.parent

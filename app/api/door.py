@@ -8,7 +8,7 @@ from .routes import routes
 from .server import ApiServer
 
 if TYPE_CHECKING:
-    from ..application import Application
+    from ..running import Application
 
 
 def open_door(app: "Application") -> ApiServer:

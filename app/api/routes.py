@@ -10,10 +10,10 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response, StreamingResponse
 from starlette.routing import Route
 
-from ..event_json import event_json
+from .event_json import event_json
 
 if TYPE_CHECKING:
-    from ..application import Application
+    from ..running import Application
 
 MAX_UNREAD_EVENTS = 10_000
 

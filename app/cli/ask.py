@@ -14,13 +14,13 @@ from ...harness.files.textfile import decode
 from ...harness.session import Words
 from ...harness.store.database import StoreError
 from ...harness.tool import ToolError
-from ..assembly import headless
-from ..conversation import Conversation
+from ..api.event_json import event_json
+from ..core.assembly import headless
+from ..core.conversation import Conversation
+from ..core.projects import Projects
 from ..errors import Failure
-from ..event_json import event_json
-from ..narrator import Narrator
-from ..projects import Projects
-from ..vocabulary import vocabulary
+from ..voice.narrator import Narrator
+from ..voice.vocabulary import vocabulary
 from .common import add_session_flags, printable, run_async
 from .progress import ProgressPrinter
 from .sound import Sound

@@ -6,9 +6,9 @@ from dataclasses import asdict
 
 from ...audio.threads import Worker
 from ...harness.text import count, spoken_list
-from ..checks import Checks, Finding
 from ..errors import Failure
 from ..paths import Paths
+from .checks import Checks, Finding
 from .common import add_json_flag, print_json, printable
 
 PATIENCE_SECONDS = 120  # every coding agent may be slow to answer

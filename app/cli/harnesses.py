@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from ...harness.agents.events import UNDECLARED, HarnessRow
 from ...harness.agents.inventory import Inventory
 from ...harness.agents.known import AGENTS, AgentError
-from ..agents import Agents
+from ..core.agents import Agents
 from ..errors import Failure
 from ..paths import Paths
-from ..settings import load_settings
+from ..settings.schema import load_settings
 from .common import add_json_flag, print_json, print_table, printable, run_async
 
 NONE = "none"

@@ -8,7 +8,7 @@ from contextlib import AsyncExitStack, redirect_stdout
 
 from ...harness.events import Notice
 from ...harness.mcp.guests import CLIENT, FOR_CLIENTS, Guest
-from ..assembly import headless_session
+from ..core.assembly import headless_session
 from ..logs import start_logging
 from ..paths import Paths
 from .common import add_session_flags, printable
@@ -29,7 +29,7 @@ def run(args: argparse.Namespace) -> int:
 
 async def _serve(args: argparse.Namespace, paths: Paths) -> None:
     from ...harness.mcp.serving import over_stdio
-    from ..mcp_relay import relay_to_app
+    from ..api.mcp_relay import relay_to_app
 
     def report(event: object) -> None:
         if isinstance(event, Notice):

@@ -9,12 +9,12 @@ from ...audio.events import AudioNotice
 from ...harness.events import Failed, Notice
 from ...models.weights import Progress
 from ...ui.events import Download
-from ..application import Application
+from ..api.instance import sole_instance
 from ..errors import Failure
 from ..hub import Hub
-from ..instance import sole_instance
 from ..paths import Paths
-from ..settings import load_settings
+from ..running import Application
+from ..settings.schema import load_settings
 from .common import add_session_flags, printable, run_async
 from .progress import ProgressPrinter
 

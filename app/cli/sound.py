@@ -14,8 +14,8 @@ from ...audio.speaker import Speaker
 from ...models.weights import OnProgress, Weights
 from ..errors import Failure
 from ..paths import Paths
-from ..settings import load_settings
-from ..speech_models import SpeechModels
+from ..settings.schema import load_settings
+from ..voice.speech_models import SpeechModels
 
 
 class Sound:

@@ -12,7 +12,7 @@ from ...harness.authoring.manager import Manager
 from ...harness.events import Notice
 from ...harness.store.history import History
 from ...harness.tool import ToolError
-from ..assembly import headless_session
+from ..core.assembly import headless_session
 from ..errors import Failure
 from .common import add_json_flag, print_json, print_table, printable, run_async
 

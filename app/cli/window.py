@@ -3,10 +3,10 @@
 import argparse
 
 from ..api.client import request
-from ..instance import sole_instance
+from ..api.instance import sole_instance
 from ..logs import start_logging
 from ..paths import Paths
-from ..preflight import check_display
+from ..system.preflight import check_display
 
 
 def run(args: argparse.Namespace) -> int:
@@ -14,7 +14,7 @@ def run(args: argparse.Namespace) -> int:
     paths = Paths.find().create()
     with sole_instance(paths) as sole:
         if sole:
-            from ..window import run_window
+            from ..window.wiring import run_window
 
             start_logging(paths.logs)
             run_window(paths, from_menu=args.desktop)

@@ -15,10 +15,10 @@ from tests.support.hub import Hub
 from tests.support.model_server import ModelServer
 from tests.support.session import Bench
 from tests.support.waiting import eventually
-from voicebox_desktop.app.chat import Chat
-from voicebox_desktop.app.embedded import PREFIX_FOLDER
+from voicebox_desktop.app.core.chat import Chat
+from voicebox_desktop.app.core.embedded import PREFIX_FOLDER
 from voicebox_desktop.app.errors import Failure
-from voicebox_desktop.app.settings import ModelSettings
+from voicebox_desktop.app.settings.schema import ModelSettings
 from voicebox_desktop.models.embedded import catalogue, server
 from voicebox_desktop.models.messages import ChatRequest, Message, ModelError, ToolSpec, Waiting
 from voicebox_desktop.models.weights import Weights

@@ -8,12 +8,12 @@ import pytest
 from tests.audio.clock import virtual
 from tests.audio.room import Hum, Room, said
 from tests.support.session import ScriptedModel
-from voicebox_desktop.app.application import Application
 from voicebox_desktop.app.errors import Failure
 from voicebox_desktop.app.hub import Hub
 from voicebox_desktop.app.paths import Paths
-from voicebox_desktop.app.settings import Settings
-from voicebox_desktop.app.speech_models import SpeechModels
+from voicebox_desktop.app.running import Application
+from voicebox_desktop.app.settings.schema import Settings
+from voicebox_desktop.app.voice.speech_models import SpeechModels
 from voicebox_desktop.audio.events import Heard, State
 from voicebox_desktop.audio.threads import now
 from voicebox_desktop.harness import Tool
@@ -75,7 +75,7 @@ def desk(monkeypatch):
         monkeypatch.setattr(SpeechModels, "load_recogniser", lambda _: desk)
         monkeypatch.setattr(SpeechModels, "load_synthesiser", lambda _: desk.hum)
         monkeypatch.setattr(
-            "voicebox_desktop.app.chat.Chat.stream", lambda _, request: desk.model.stream(request)
+            "voicebox_desktop.app.core.chat.Chat.stream", lambda _, request: desk.model.stream(request)
         )
         hub.listeners.append(desk.events.append)
         desk.app = Application(Paths.find().create(), Settings(), hub, devices=desk.room)

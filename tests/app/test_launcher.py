@@ -6,8 +6,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from voicebox_desktop.app import launcher
 from voicebox_desktop.app.errors import Failure
+from voicebox_desktop.app.system import launcher
 
 PROGRAM = str(Path(sys.executable).with_name("voicebox"))
 

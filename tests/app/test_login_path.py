@@ -3,8 +3,8 @@ import shutil
 
 import pytest
 
-from voicebox_desktop.app import login_path
-from voicebox_desktop.app.login_path import add_login_path
+from voicebox_desktop.app.system import login_path
+from voicebox_desktop.app.system.login_path import add_login_path
 from voicebox_desktop.harness.process.children import run
 
 

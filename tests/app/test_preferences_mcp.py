@@ -1,8 +1,8 @@
 import pytest
 
 from voicebox_desktop.app.errors import Failure
-from voicebox_desktop.app.preferences_mcp import importing, saving, shown
-from voicebox_desktop.app.settings import McpServerSettings, update_settings
+from voicebox_desktop.app.settings.schema import McpServerSettings, update_settings
+from voicebox_desktop.app.window.preferences_mcp import importing, saving, shown
 from voicebox_desktop.ui.preference_commands import HIDDEN, McpServer
 
 SERVERS = {"notes": McpServerSettings("notes")}

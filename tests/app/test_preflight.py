@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from tests.support.desktop import Display
-from voicebox_desktop.app import preflight, system_libraries
 from voicebox_desktop.app.errors import Failure
-from voicebox_desktop.app.preflight import check_display
+from voicebox_desktop.app.system import libraries, preflight
+from voicebox_desktop.app.system.preflight import check_display
 
 
 @pytest.fixture(autouse=True)
@@ -53,13 +53,13 @@ def test_a_display_that_cannot_exist_is_named(monkeypatch):
 
 
 def test_a_missing_library_names_its_package(display, monkeypatch):
-    monkeypatch.setitem(system_libraries.XCB, "libxcb-absent.so.0", "libxcb-absent0")
+    monkeypatch.setitem(libraries.XCB, "libxcb-absent.so.0", "libxcb-absent0")
     with pytest.raises(Failure, match=r"apt install libxcb-absent0$"):
         check_display()
 
 
 def test_wayland_needs_its_socket_but_no_xcb(monkeypatch):
-    monkeypatch.setitem(system_libraries.XCB, "libxcb-absent.so.0", "libxcb-absent0")
+    monkeypatch.setitem(libraries.XCB, "libxcb-absent.so.0", "libxcb-absent0")
     monkeypatch.setenv("WAYLAND_DISPLAY", "wayland-7")
     with pytest.raises(Failure, match="wayland-7"):
         check_display()

@@ -3,7 +3,7 @@ import pytest
 from keyring.backends import fail, null
 
 from voicebox_desktop.app.errors import Failure
-from voicebox_desktop.app.secrets import PROVIDER_VARIABLES, Secrets
+from voicebox_desktop.app.settings.secrets import PROVIDER_VARIABLES, Secrets
 from voicebox_desktop.harness.process.children import KEY_VARIABLES
 
 

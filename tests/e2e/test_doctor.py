@@ -9,10 +9,10 @@ from tests.support.command import RunningApp, voicebox
 from tests.support.desktop import Display, SoundServer
 from tests.support.hub import Hub
 from tests.support.model_server import ModelServer
-from voicebox_desktop.app.checks import Checks
 from voicebox_desktop.app.cli import main
-from voicebox_desktop.app.hotkey import Hotkey
+from voicebox_desktop.app.cli.checks import Checks
 from voicebox_desktop.app.paths import Paths
+from voicebox_desktop.app.system.hotkey import Hotkey
 from voicebox_desktop.harness.store.database import Database
 
 

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from tests.support.qt import pump, until
 from tests.support.session import Bench
-from voicebox_desktop.app.canvas import CanvasControl
+from voicebox_desktop.app.window.canvas import CanvasControl
 from voicebox_desktop.harness.canvas.stage import canvas_of
 from voicebox_desktop.ui.canvas.pane import CanvasPane
 from voicebox_desktop.ui.widgets import column

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFileDialog, QLineEdit, QListWidget
 from tests.harness.authoring.definitions import code, make, make_kept
 from tests.support.qt import buttons, click, texts, until
 from tests.support.session import Bench
-from voicebox_desktop.app.tools import Tools
+from voicebox_desktop.app.window.tools import Tools
 from voicebox_desktop.ui.dialogs.tools import ToolsDialog
 
 

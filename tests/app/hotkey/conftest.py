@@ -3,7 +3,7 @@ import queue
 import pytest
 
 from tests.support.waiting import PATIENCE
-from voicebox_desktop.app.hotkey import Hotkey, hotkey
+from voicebox_desktop.app.system.hotkey import Hotkey, hotkey
 
 
 class Heard:

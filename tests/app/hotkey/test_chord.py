@@ -1,7 +1,7 @@
 import pytest
 from Xlib import XK
 
-from voicebox_desktop.app.hotkey.chord import KEYSYMS, Chord
+from voicebox_desktop.app.settings.chord import KEYSYMS, Chord
 
 
 @pytest.mark.parametrize(

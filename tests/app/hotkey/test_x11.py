@@ -3,7 +3,7 @@ from Xlib import X, display
 from Xlib.ext import xtest
 
 from tests.support.desktop import Display
-from voicebox_desktop.app.hotkey import x11
+from voicebox_desktop.app.system.hotkey import x11
 
 CHORD = "ctrl+alt+space"
 SPACE = 65  # the key code, with which xdotool leaves the modifiers alone

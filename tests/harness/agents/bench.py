@@ -8,9 +8,9 @@ from pathlib import Path
 
 from tests.support.session import Bench
 from tests.support.waiting import eventually
-from voicebox_desktop.app.agents import Agents
+from voicebox_desktop.app.core.agents import Agents
 from voicebox_desktop.app.paths import Paths
-from voicebox_desktop.app.settings import load_settings
+from voicebox_desktop.app.settings.schema import load_settings
 from voicebox_desktop.harness.agents.events import JobChanged
 
 

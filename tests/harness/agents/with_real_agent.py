@@ -14,7 +14,7 @@ from tests.harness.agents.agent_models import SUMMARY, AgentModels
 from tests.harness.agents.bench import AgentBench
 from tests.support.session import Person
 from tests.support.waiting import eventually
-from voicebox_desktop.app.mcp import own_door
+from voicebox_desktop.app.core.mcp import own_door
 from voicebox_desktop.harness.events import Failed
 from voicebox_desktop.harness.mcp.lending import Lender
 from voicebox_desktop.harness.tool import Tool, parameters

@@ -12,8 +12,8 @@ from tests.harness.mcp.rig import author
 from tests.support.session import Bench, Person
 from tests.support.waiting import eventually
 from voicebox_desktop.app.api.server import ApiServer
-from voicebox_desktop.app.assembly import headless
-from voicebox_desktop.app.mcp import own_door
+from voicebox_desktop.app.core.assembly import headless
+from voicebox_desktop.app.core.mcp import own_door
 from voicebox_desktop.harness.authority.questions import Questions
 from voicebox_desktop.harness.canvas.events import ArtefactShown
 from voicebox_desktop.harness.events import Announcement, Answer, QuestionClosed

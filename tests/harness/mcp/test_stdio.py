@@ -15,12 +15,12 @@ from tests.support.model_server import ModelServer, tool_names
 from tests.support.session import Bench
 from tests.support.waiting import eventually, wait_until
 from voicebox_desktop.app.api.client import request
+from voicebox_desktop.app.api.mcp_relay import relay_to_app
 from voicebox_desktop.app.api.relay import relay_route
 from voicebox_desktop.app.api.server import ApiServer
 from voicebox_desktop.app.errors import Failure
-from voicebox_desktop.app.mcp_relay import relay_to_app
 from voicebox_desktop.app.paths import Paths
-from voicebox_desktop.app.settings import update_settings
+from voicebox_desktop.app.settings.schema import update_settings
 from voicebox_desktop.harness.authority.questions import Questions
 from voicebox_desktop.harness.canvas.events import ArtefactShown
 from voicebox_desktop.harness.events import Announcement, Answer

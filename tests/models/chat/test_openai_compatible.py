@@ -201,5 +201,5 @@ async def test_a_local_model_is_not_reached_through_a_proxy(server, client, monk
 
 def test_no_heavy_library_is_imported_until_a_model_is_used():
     heavy = "{'openai', 'anthropic', 'httpx2', 'xllamacpp', 'numpy'}"
-    code = f"import sys, voicebox_desktop.app.chat; print(*{heavy} & set(sys.modules))"
+    code = f"import sys, voicebox_desktop.app.core.chat; print(*{heavy} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-P", "-c", code], text=True).strip() == ""

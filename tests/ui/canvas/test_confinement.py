@@ -7,7 +7,7 @@ from string import Template
 from tests.support.listener import Listener
 from tests.support.qt import texts, until
 from tests.support.waiting import PATIENCE, wait_until
-from voicebox_desktop.app import canvas as control
+from voicebox_desktop.app.window import canvas as control
 from voicebox_desktop.ui.canvas.web_engine import chromium_flags
 
 # Without this, WebRTC ignores loopback, and an open page would look as silent as a closed one.

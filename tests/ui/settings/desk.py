@@ -9,12 +9,12 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QListWidget, QWidget
 
 from tests.support.qt import pump, shown, texts, until
 from tests.support.waiting import PATIENCE
-from voicebox_desktop.app.application import Application
 from voicebox_desktop.app.hub import Hub
 from voicebox_desktop.app.paths import Paths
-from voicebox_desktop.app.preferences import Preferences
-from voicebox_desktop.app.preferences_models import Models
-from voicebox_desktop.app.settings import load_settings
+from voicebox_desktop.app.running import Application
+from voicebox_desktop.app.settings.schema import load_settings
+from voicebox_desktop.app.window.preferences import Preferences
+from voicebox_desktop.app.window.preferences_models import Models
 from voicebox_desktop.ui.dialogs.settings.dialog import SettingsDialog
 from voicebox_desktop.ui.dialogs.settings.store import Store
 from voicebox_desktop.ui.welcome import WelcomeOrCanvas

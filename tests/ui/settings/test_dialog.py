@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QAbstractButton, QListWidget, QWidget
 from tests.support.qt import click, pump, shown, texts, until
 from tests.ui.rig import HOSTILE
 from tests.ui.settings.desk import control, enter, everything_in, pick, says, turn_to
-from voicebox_desktop.app import launcher
+from voicebox_desktop.app.system import launcher
 from voicebox_desktop.harness.store.authority import Grants
 from voicebox_desktop.harness.tool import USER
 from voicebox_desktop.ui.desktop import QtDesktop

@@ -1,0 +1,1 @@
+"""What every front shares: the conversation, projects, the chat model and the coding agents."""

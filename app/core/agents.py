@@ -1,0 +1,96 @@
+"""The coding agents as the app sees them: one inventory and one crew for all open projects."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Mapping
+
+from ...harness.agents import tools
+from ...harness.agents.crew import Crew
+from ...harness.agents.direct import DirectModel
+from ...harness.agents.inventory import Inventory
+from ...harness.agents.jobs import Jobs
+from ...harness.agents.known import AGENTS, worker
+from ...harness.agents.watch import Limits
+from ...harness.agents.worker import Lend
+from ...harness.events import Emit
+from ...harness.session import Session
+from ...harness.tool import USER
+from ..errors import Failure
+from ..paths import Paths
+from ..settings.schema import Settings, overridden, update_settings
+
+DIRECT = "agent"
+
+
+class Agents:
+    """It also takes the commands of the Harnesses dialog and the job cards."""
+
+    def __init__(self, paths: Paths, settings: Settings, emit: Emit, lend: Lend | None = None) -> None:
+        self.inventory = Inventory(emit, self._remember, paths.data / "harnesses.json")
+        self.crew = Crew(self.inventory, lend)
+        self.save: Callable[[Mapping[str, object]], Awaitable[None]] = self._save
+        """Changes the settings and has `apply` called. The running app puts its own way here."""
+        self._file = paths.settings
+        self._take(settings)
+
+    @property
+    def label(self) -> str:
+        """The model's name in direct mode."""
+        active = self.inventory.active
+        return worker(active).name if active else "Coding agent"
+
+    def install(self, session: Session) -> Jobs:
+        return tools.register(session, self.crew)
+
+    def direct_model(self, session: Session) -> DirectModel:
+        """It starts nothing before its first turn, and ends with the session."""
+        return DirectModel(self.crew, session)
+
+    def apply(self, settings: Settings) -> None:
+        before = self.inventory.active, self.inventory.direct
+        self._take(settings)
+        if before != (self.inventory.active, self.inventory.direct):
+            self.inventory.publish()
+
+    async def survey(self, *, refresh: bool) -> None:
+        await self.inventory.survey(refresh=refresh, patient=True)
+
+    async def choose(self, harness: str | None) -> None:
+        await self.inventory.choose(harness)
+
+    async def set_direct(self, on: bool) -> None:
+        if on == self.inventory.direct:
+            return
+        if not on:
+            before = self._settings.agents.provider_before
+            provider = "embedded" if before == DIRECT else before
+            await self.save({"model.provider": provider, "agents.provider_before": None})
+            return
+        if "model.provider" in overridden():
+            raise Failure("VOICEBOX_LLM_URL decides the model, so direct mode cannot be switched on.")
+        self.crew.launch(self.crew.conversationalist())
+        await self.save({"model.provider": DIRECT, "agents.provider_before": self._settings.model.provider})
+
+    async def cancel_job(self, job: int) -> None:
+        await self._press("cancel_job", job)
+
+    async def resume_job(self, job: int) -> None:
+        await self._press("resume_job", job)
+
+    async def _press(self, tool: str, number: int) -> None:
+        if job := self.crew.jobs.get(number):
+            result = await job.session.call(tool, {"job": number}, USER, job.card.conversation)
+            if result.status != "ok":
+                raise Failure(result.output)
+
+    def _take(self, settings: Settings) -> None:
+        self._settings, own = settings, settings.agents
+        self.inventory.active = own.active if own.active in AGENTS else None
+        self.inventory.direct = settings.model.provider == DIRECT
+        self.crew.limits = Limits(own.time_limit, own.silence_limit, own.output_limit)
+        self.crew.pass_env = own.pass_env
+
+    async def _remember(self, harness: str) -> None:
+        await self.save({"agents.active": harness})
+
+    async def _save(self, changes: Mapping[str, object]) -> None:
+        self.apply(await asyncio.to_thread(update_settings, self._file, changes))

@@ -1,0 +1,57 @@
+"""macOS and Windows: a keyboard hook by pynput. The focused program sees the keys too."""
+
+from typing import Any
+
+from pynput import keyboard
+
+from ...settings.chord import MODIFIERS, Chord
+from .backend import Listening, Unavailable
+
+NAMES = {
+    "Meta": "cmd",
+    "Return": "enter",
+    "Ins": "insert",
+    "Del": "delete",
+    "PgUp": "page_up",
+    "PgDown": "page_down",
+    "Print": "print_screen",
+    "ScrollLock": "scroll_lock",
+}
+
+
+def listen(chord: Chord, listening: Listening) -> None:
+    key, *modifiers = (_parse(name) for name in (chord.key, *chord.modifiers))
+    down: set[Any] = set()
+
+    def on_press(pressed: Any) -> None:
+        pressed = listener.canonical(pressed)
+        if pressed == key and down == set(modifiers):
+            listening.held(True)
+        elif pressed in every_modifier:
+            down.add(pressed)
+
+    def on_release(released: Any) -> None:
+        released = listener.canonical(released)
+        down.discard(released)
+        if released == key:
+            listening.held(False)
+
+    every_modifier = {_parse(name) for name in MODIFIERS}
+    listener = keyboard.Listener(on_press=on_press, on_release=on_release)
+    listener.start()
+    try:
+        listener.wait()
+        if not getattr(listener, "IS_TRUSTED", True):
+            raise Unavailable("allow Voicebox under Privacy & Security, Accessibility, and start it again")
+        listening.ready()
+        listening.wait()
+    finally:
+        listener.stop()
+
+
+def _parse(name: str) -> Any:
+    spelling = name.lower() if len(name) == 1 else f"<{NAMES.get(name, name.lower())}>"
+    try:
+        return keyboard.HotKey.parse(spelling)[0]
+    except ValueError as error:
+        raise Unavailable(f"this keyboard has no {name} key") from error

@@ -1,0 +1,1 @@
+"""The voice front: the narrator, the speech models, the talk key and the vocabulary."""

@@ -1,0 +1,76 @@
+"""Loading Whisper and Piper as the settings name them. The loaders run on the audio workers' threads."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+from ...audio.engines import Recogniser, Synthesiser
+from ...models.weights import OnProgress, Progress, Weights
+from ..settings.schema import SpeechSettings
+
+RECOGNISER = "recogniser"
+SYNTHESISER = "synthesiser"
+
+
+class SpeechModels:
+    """`progress` and `notice` are called on those threads. Progress ends with `done == total`."""
+
+    def __init__(
+        self, settings: SpeechSettings, weights: Weights, progress: OnProgress, notice: Callable[[str], None]
+    ) -> None:
+        self.settings = settings
+        self._weights = weights
+        self._progress = progress
+        self._notice = notice
+        self._cancel = {RECOGNISER: threading.Event(), SYNTHESISER: threading.Event()}
+
+    def load_recogniser(self) -> Recogniser:
+        from ...models.whisper import load_recogniser
+
+        with self._download(RECOGNISER) as (progress, cancel):
+            return load_recogniser(
+                self._weights,
+                self.settings.whisper,
+                language=self.settings.language,
+                progress=progress,
+                cancel=cancel,
+                notice=self._notice,
+            )
+
+    def load_synthesiser(self) -> Synthesiser:
+        from ...models.piper import load_synthesiser
+
+        with self._download(SYNTHESISER) as (progress, cancel):
+            return load_synthesiser(
+                self._weights,
+                self.settings.voice,
+                speed=self.settings.speed,
+                progress=progress,
+                cancel=cancel,
+            )
+
+    def cancel_download(self, name: str | None = None) -> None:
+        for each, cancel in self._cancel.items():
+            if name in (each, None):
+                cancel.set()
+
+    def cancelled(self, name: str) -> bool:
+        return name in self._cancel and self._cancel[name].is_set()
+
+    @contextmanager
+    def _download(self, name: str) -> Iterator[tuple[OnProgress, threading.Event]]:
+        self._cancel[name].set()  # The model that this one replaces may still be on its way.
+        cancel = self._cancel[name] = threading.Event()
+        unfinished: Progress | None = None
+
+        def report(progress: Progress) -> None:
+            nonlocal unfinished
+            unfinished = None if progress.total and progress.done == progress.total else progress
+            self._progress(replace(progress, name=name))
+
+        try:
+            yield report, cancel
+        finally:
+            if unfinished:
+                self._progress(Progress(name, f"{unfinished.label} ended", 1, 1))

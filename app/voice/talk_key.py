@@ -1,0 +1,54 @@
+"""The hotkey as the running app holds it: following the settings, and let go while a new one is recorded."""
+
+import asyncio
+from collections.abc import Callable
+
+from ...audio.voice import Voice
+from ...ui.events import HotkeyPressed
+from ..hub import Hub
+from ..system.hotkey import Hotkey
+
+BINDING_SECONDS = 0.3
+
+
+class TalkKey:
+    """`from_thread(function, *arguments)` runs a function on the asyncio thread."""
+
+    def __init__(
+        self, voice: Voice, hub: Hub, from_thread: Callable[..., None], on_problem: Callable[[], None]
+    ) -> None:
+        self.problem = ""
+        self._voice = voice
+        self._hub = hub
+        self._from_thread = from_thread
+        self._on_problem = on_problem
+        self._hotkey: Hotkey | None = None
+
+    def bind(self, chord: str) -> None:
+        self.release()
+        self.problem = ""
+        self._hotkey = Hotkey(
+            chord,
+            lambda: self._from_thread(self._pressed),
+            lambda: self._from_thread(self._voice.release),
+            lambda reason: self._from_thread(self._failed, reason),
+        )
+        self._hotkey.start()
+
+    async def bound(self) -> None:
+        """Waits only briefly: a Wayland desktop may be asking the user about the key."""
+        if self._hotkey:
+            await asyncio.to_thread(self._hotkey.settled.wait, BINDING_SECONDS)
+
+    def release(self) -> None:
+        if self._hotkey:
+            self._hotkey.stop()
+
+    def _pressed(self) -> None:
+        self._voice.press()
+        self._hub.emit(HotkeyPressed())
+
+    def _failed(self, reason: str) -> None:
+        self.problem = reason
+        self._hub.notice("hotkey", reason)
+        self._on_problem()

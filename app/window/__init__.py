@@ -1,0 +1,1 @@
+"""The Qt front: what joins the widgets of `ui` to the assistant."""

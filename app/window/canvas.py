@@ -1,0 +1,80 @@
+"""Carries out the canvas pane's commands on the current project."""
+
+import asyncio
+import os
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+from ...harness.canvas.events import Grid, Page, Report
+from ...harness.canvas.export import exported, grid_text, outside_name
+from ...harness.canvas.stage import Canvas, canvas_of
+from ...harness.files.textfile import write_atomically
+from ...harness.process.children import run
+from ...harness.session import Session
+from ..errors import Failure
+
+TRIAL_SECONDS = 60
+ENGINE_TRIAL = (sys.executable, "-P", "-m", "voicebox_desktop.ui.canvas.web_engine")
+_NO_SANDBOX = (
+    "The web engine could not start with its sandbox, and pages are never run without one. "
+    "The sandbox needs unprivileged user namespaces, which this system may restrict."
+)
+
+
+def needs_engine_trial() -> bool:
+    """Chromium aborts the whole process when its sandbox fails to start. As root it asks for none."""
+    return sys.platform == "linux" and os.geteuid() != 0
+
+
+class CanvasControl:
+    def __init__(self, session: Callable[[], Session]) -> None:
+        self._session = session
+        self._attached: Canvas | None = None
+        self._copies: tempfile.TemporaryDirectory[str] | None = None
+
+    @property
+    def _canvas(self) -> Canvas:
+        return canvas_of(self._session())
+
+    async def attach(self) -> None:
+        canvas = self._canvas
+        if canvas is not self._attached:
+            if self._attached:
+                self._attached.detach()
+            self._attached = canvas
+            await canvas.attach()
+
+    async def view(self, artefact: int, version: int | None = None, *, reload: bool = False) -> None:
+        await self._canvas.view(artefact, version, reload=reload)
+
+    async def close(self, artefact: int) -> None:
+        await self._canvas.close(artefact)
+
+    async def report(self, page: int, report: Report) -> None:
+        self._canvas.pages.report(page, report)
+
+    async def check_web_engine(self) -> None:
+        if needs_engine_trial() and (await run(ENGINE_TRIAL, timeout=TRIAL_SECONDS, max_output=1)).code != 0:
+            raise Failure(_NO_SANDBOX)
+
+    async def for_pasting(self, grid: Grid) -> str:
+        return await asyncio.to_thread(grid_text, grid, "\t")
+
+    async def save(self, page: Page, file: Path) -> None:
+        try:
+            await asyncio.to_thread(lambda: write_atomically(file, exported(page, file.name)))
+        except OSError as error:
+            raise Failure(f"{file} could not be saved: {error.strerror}.") from error
+
+    async def open_outside(self, page: Page) -> None:
+        name, file = outside_name(page), page.path
+        if file is None or file.name != name or file.is_symlink() or not file.is_file():
+            # A private folder, which goes when Voicebox quits.
+            self._copies = self._copies or tempfile.TemporaryDirectory(prefix="voicebox-")
+            file = Path(self._copies.name, str(page.id), name)
+            await self.save(page, file)
+        desktop = self._session().host.desktop
+        if not (desktop and await desktop.open(file)):
+            raise Failure(f"No program here opens {name}.")

@@ -1,0 +1,140 @@
+"""What stands behind the settings dialog and the welcome page."""
+
+import asyncio
+from collections.abc import Mapping
+from dataclasses import asdict
+from typing import Any
+
+from ...audio.devices import input_names, output_names
+from ...harness.events import AuditEntry, Grant
+from ...harness.store.authority import Audit, Grants
+from ...models import catalogue
+from ...models.weights import Entry
+from ...ui.preference_commands import Fetchable, McpServer, Snapshot
+from ..errors import Failure
+from ..private_file import write_private
+from ..running import Application
+from ..settings.checking import WrongSetting
+from ..settings.schema import OVERRIDES, SettingsError, load_settings, overridden
+from ..system import launcher
+from . import preferences_mcp
+from .preferences_models import chat_models, providers
+
+_SECTIONS = ("speech", "audio", "desktop", "model", "web", "agents")
+_LANGUAGES_WITHOUT_VOICE = ("af", "bn", "et", "he", "hr", "ja", "lt", "ms", "sr", "ta", "th", "ur")
+_NEW_FILE = b"# Voicebox's settings. A saved change applies at once.\n"
+_SAMPLE = "Hello. This is how I sound when I answer you."
+_SAMPLE_IN_ANY_LANGUAGE = "1, 2, 3, 4, 5."
+
+
+class Preferences:
+    def __init__(self, app: Application) -> None:
+        self._app = app
+        self._paths = app.assembly.paths
+        self._welcomed = self._paths.data / "welcomed"
+        self._meters = 0
+
+    @property
+    def first_run(self) -> bool:
+        return not self._welcomed.exists() and "model.url" not in overridden()
+
+    async def finish_welcome(self) -> None:
+        await asyncio.to_thread(self._welcomed.touch)
+
+    async def read(self) -> Snapshot:
+        return await asyncio.to_thread(self._read)
+
+    async def change(self, key: str, value: object) -> None:
+        await self._save({key: value})
+
+    async def open_file(self) -> None:
+        file, desktop = self._paths.settings, self._app.assembly.host.desktop
+        if not file.exists():
+            await asyncio.to_thread(write_private, file, _NEW_FILE)
+        if not (desktop and await desktop.open(file)):
+            raise Failure(f"No program here opens such a file. Open {file} in a text editor.")
+
+    async def set_menu_entry(self, wanted: bool) -> None:
+        await asyncio.to_thread(launcher.install_menu_entry if wanted else launcher.remove_menu_entry)
+
+    async def devices(self) -> tuple[list[str], list[str]]:
+        return await asyncio.to_thread(lambda: (input_names(), output_names()))
+
+    async def meter(self, on: bool) -> None:
+        self._meters += 1 if on else -1
+        self._app.voice.meter(self._meters > 0)
+
+    async def preview_voice(self) -> None:
+        english = self._app.settings.speech.voice.rpartition("/")[2].startswith("en_")
+        self._app.voice.hush()
+        self._app.voice.say(_SAMPLE if english else _SAMPLE_IN_ANY_LANGUAGE)
+
+    async def pause_hotkey(self, paused: bool) -> None:
+        if paused:
+            self._app.talk_key.release()
+        else:
+            self._app.bind_hotkey()
+
+    async def grants(self) -> list[Grant]:
+        return Grants(self._app.assembly.db).all()
+
+    async def revoke(self, grant: int) -> None:
+        Grants(self._app.assembly.db).revoke(grant)
+
+    async def audit(self) -> list[AuditEntry]:
+        return Audit(self._app.assembly.db).newest()
+
+    async def save_server(self, server: McpServer, replacing: str) -> None:
+        await self._save(preferences_mcp.saving(server, replacing, self._app.settings.mcp_servers))
+
+    async def remove_server(self, name: str) -> None:
+        await self._save({(preferences_mcp.SECTION, name): None})
+
+    async def import_servers(self, text: str) -> str:
+        changes, summary = preferences_mcp.importing(text, self._app.settings.mcp_servers)
+        await self._save(changes)
+        return summary
+
+    async def _save(self, changes: Mapping[Any, object]) -> None:
+        try:
+            await self._app.live_settings.change(changes)
+        except SettingsError as error:
+            if await asyncio.to_thread(self._mistake):
+                raise Failure("Not saved, as the settings file has a mistake.") from error
+            if isinstance(error.__cause__, WrongSetting):  # in the new value, so the file is not to blame
+                raise Failure(f"Not saved. {error.__cause__}.") from error
+            raise
+
+    def _read(self) -> Snapshot:
+        settings, weights = self._app.settings, self._app.assembly.weights
+
+        def offer(entry: Entry) -> Fetchable:
+            return Fetchable(entry.name, entry.label, entry.size, weights.installed(entry))
+
+        voices = [offer(entry) for entry in catalogue.voices()]
+        spoken = {voice.name.partition("_")[0] for voice in voices}
+        return Snapshot(
+            values={
+                f"{section}.{name}": value
+                for section in _SECTIONS
+                for name, value in asdict(getattr(settings, section)).items()
+            },
+            overridden={key: OVERRIDES.get(key, OVERRIDES["model.url"]) for key in overridden()},
+            mistake=self._mistake(),
+            file=self._paths.settings,
+            menu_entry=launcher.has_menu_entry(),
+            hotkey_problem=self._app.talk_key.problem,
+            languages=[*spoken, *_LANGUAGES_WITHOUT_VOICE],
+            whispers=[offer(entry) for entry in catalogue.whispers()],
+            voices=voices,
+            chat_models=chat_models(weights),
+            providers=providers(self._paths),
+            servers=[preferences_mcp.shown(name, server) for name, server in settings.mcp_servers.items()],
+        )
+
+    def _mistake(self) -> str:
+        try:
+            load_settings(self._paths.settings)
+        except SettingsError as error:
+            return str(error)
+        return ""
