@@ -2,10 +2,10 @@
 
 import asyncio
 import logging
-from collections.abc import Callable, Coroutine, Iterator
-from contextlib import contextmanager
+from collections.abc import Coroutine
 from typing import Any, TypeVar
 
+from ..harness.emitter import Emitter
 from ..harness.events import Failed, Notice
 from ..harness.store.database import StoreError
 from ..harness.tool import ToolError
@@ -16,24 +16,9 @@ T = TypeVar("T")
 log = logging.getLogger(__name__)
 
 
-class Hub:
-    def __init__(self) -> None:
-        self.listeners: list[Callable[[object], None]] = []
-
-    def emit(self, event: object) -> None:
-        for listener in tuple(self.listeners):
-            listener(event)
-
+class Hub(Emitter[object]):
     def notice(self, code: str, text: str) -> None:
         self.emit(Notice(code, text))
-
-    @contextmanager
-    def listening(self, listener: Callable[[object], None]) -> Iterator[None]:
-        self.listeners.append(listener)
-        try:
-            yield
-        finally:
-            self.listeners.remove(listener)
 
 
 class Tasks:

@@ -106,7 +106,7 @@ class Application:
         self.conversation = Conversation(
             self.projects, self.narrator, hub, self.questions, self.set_hands_free
         )
-        hub.listeners.append(self._on_event)
+        hub.add(self._on_event)
 
     @property
     def session(self) -> Session:

@@ -57,7 +57,7 @@ class Rig:
     def __init__(self) -> None:
         self.room, hub, paths = Room(), Hub(), Paths.find().create()
         self.events: list[tuple[float, object]] = []
-        hub.listeners.append(lambda event: self.events.append((time.monotonic(), event)))
+        hub.add(lambda event: self.events.append((time.monotonic(), event)))
         self.app = Application(paths, load_settings(paths.settings), hub, devices=self.room)
 
     def first(self, kind, after: float):

@@ -34,7 +34,7 @@ def register(session: Session) -> None:
             for name, loader in _extensions(session):
                 _load(session, name, loader)
 
-    session.listeners.append(load_once)
+    session.listeners.add(load_once)
 
 
 class _ExtensionRegistry(Registry):

@@ -3,13 +3,14 @@
 import asyncio
 import logging
 from collections import deque
-from collections.abc import Callable, Coroutine, Mapping
+from collections.abc import Coroutine, Mapping
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, replace
 from typing import Any
 
 from ..models.messages import ChatModel, ChatRequest, Message, ToolSpec
 from .authority.gate import REFUSED, Gate
+from .emitter import Emitter
 from .events import (
     ConversationOpened,
     Event,
@@ -65,7 +66,7 @@ class Session:
         self.model = model
         self.host = host
         self.options = Options()
-        self.listeners: list[Callable[[Event], None]] = [host.emit]
+        self.listeners = Emitter(host.emit)
         self.resources = AsyncExitStack()
         self.workspace = Workspace(project.folder, host.private)
         self.registry = Registry()
@@ -89,8 +90,7 @@ class Session:
         return self._steering is not None
 
     def emit(self, event: Event) -> None:
-        for listener in self.listeners:
-            listener(event)
+        self.listeners.emit(event)
 
     def configure(self, options: Options) -> None:
         self.options = options

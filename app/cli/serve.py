@@ -40,7 +40,7 @@ async def _serve(args: argparse.Namespace, paths: Paths, progress: ProgressPrint
             progress(Progress(event.name, event.label, event.done, event.total))
 
     hub = Hub()
-    hub.listeners.append(report)
+    hub.add(report)
     app = Application(paths, load_settings(paths.settings), hub, workspace=args.workspace, allow=args.allow)
     if sys.platform != "win32":
         for number in (signal.SIGINT, signal.SIGTERM):

@@ -148,7 +148,7 @@ async def headless(
 ) -> AsyncIterator[Assembly]:
     """For a command with nobody to ask."""
     paths, hub = Paths.find().create(), Hub()
-    hub.listeners.append(emit)
+    hub.add(emit)
     assembly = Assembly(paths, load_settings(paths.settings), hub, progress)
     assembly.host = replace(assembly.host, allow=frozenset(allow))
     try:

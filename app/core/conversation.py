@@ -42,7 +42,7 @@ class Conversation:
         self._asked_at = -math.inf
         self._passing_ids = itertools.count(-1, -1)  # For lines that are shown but not stored.
         projects.before_moving = self.abort
-        hub.listeners.append(self._on_event)
+        hub.add(self._on_event)
 
     def hear(self, words: Words, *, aloud: bool, heard: Heard | None = None) -> None:
         """Route the words at once, so that they steer before any waiting call can start."""

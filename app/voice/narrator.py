@@ -53,7 +53,7 @@ class Narrator:
         self.last_reply = ""
         self.asked_until = -math.inf
         """When the live question stopped sounding, on the loop's clock."""
-        hub.listeners.append(self._on_event)
+        hub.add(self._on_event)
 
     def hush(self) -> None:
         if self._mouth:

@@ -69,7 +69,7 @@ class Models:
         self._progress: dict[str, Download] = {}
         self._stops: dict[str, tuple[str, bool, str]] = {}
         """Which weights stopped, whether the user paused them, and why."""
-        app.hub.listeners.append(self._on_event)
+        app.hub.add(self._on_event)
 
     async def needs(self) -> list[Need]:
         return [self._need(name, wanted) for name, wanted in self._wanted().items()]

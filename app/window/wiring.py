@@ -45,7 +45,7 @@ def run_window(paths: Paths, *, from_menu: bool) -> None:
     qt = create_application(APP_ID, settings.desktop.theme)
     with _loop_thread() as loop, _signal_socket() as signals:
         link, hub = Link(loop), Hub()
-        hub.listeners.append(link.post)
+        hub.add(link.post)
 
         async def assemble() -> Application:
             return Application(paths, settings, hub, desktop=QtDesktop(link), canvas=link.post)

@@ -21,7 +21,7 @@ class Jobs:
         self._session = session
         self._store = JobStore(session.db)
         self._closing = False
-        session.listeners.append(self._on_event)
+        session.listeners.add(self._on_event)
         session.resources.push_async_callback(self._interrupt)
 
     @property

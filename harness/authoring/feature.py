@@ -35,7 +35,8 @@ _shelves: dict[Session, Shelf] = {}
 def register(session: Session) -> None:
     shelf = _shelves[session] = Shelf(session)
     keeping = Keeping(shelf)
-    session.listeners += [shelf.notice, keeping.notice]
+    session.listeners.add(shelf.notice)
+    session.listeners.add(keeping.notice)
     session.resources.callback(_shelves.pop, session)
     session.resources.push_async_callback(shelf.sandbox.close)
     session.resources.push_async_callback(keeping.close)

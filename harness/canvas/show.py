@@ -42,7 +42,7 @@ def register(session: Session) -> None:
             prepare=_tidied,
         )
     )
-    session.listeners.append(show.on_event)
+    session.listeners.add(show.on_event)
     phrases.register(session)
 
 

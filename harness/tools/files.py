@@ -91,7 +91,7 @@ class _Files:
         self._session = session
         self._workspace = session.workspace
         self._known: dict[tuple[int, Path], _Known] = {}
-        session.listeners.append(self._forget_written)
+        session.listeners.add(self._forget_written)
 
     async def read(self, call: Call) -> Result:
         path, name = self._target(call)

@@ -98,7 +98,7 @@ class _Memory:
         self._session = session
         self._facts = Facts(session.db, session.project)
         self._turn_began = float("inf")
-        session.listeners.append(self._follow_turn)
+        session.listeners.add(self._follow_turn)
 
     def _follow_turn(self, event: Event) -> None:
         if isinstance(event, TurnStarted | TurnEnded):

@@ -77,7 +77,7 @@ def desk(monkeypatch):
         monkeypatch.setattr(
             "voicebox_desktop.app.core.chat.Chat.stream", lambda _, request: desk.model.stream(request)
         )
-        hub.listeners.append(desk.events.append)
+        hub.add(desk.events.append)
         desk.app = Application(Paths.find().create(), Settings(), hub, devices=desk.room)
         async with desk.app.started():
             yield desk

@@ -50,7 +50,7 @@ async def interrupt_at(folder, seed, boundary, how):
                 session.log.mark_cut(event.id, len(" ".join(words[:heard])))
                 unheard.extend(words[heard:])
 
-        session.listeners.append(watch)
+        session.listeners.add(watch)
         turn = asyncio.create_task(session.respond(Words("Go")))
         await asyncio.wait([turn])
         reached = len(bench.events) - first >= boundary

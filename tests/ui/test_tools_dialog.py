@@ -17,7 +17,7 @@ class Desk:
     def __init__(self, link, loop, folder):
         self._loop = loop
         self.bench = Bench(folder)
-        self.bench.session.listeners.append(link.post)
+        self.bench.session.listeners.add(link.post)
         self.run(make_kept(self.bench, code("1") | {"description": "<b>Bold</b> claims."}))
         self.dialog = ToolsDialog(None, link, Tools(lambda: self.bench.session))
         self.dialog.show()

@@ -31,7 +31,7 @@ class Desk:
     def start(self, settings=""):
         async def start():
             hub = Hub()
-            hub.listeners.append(self.link.post)
+            hub.add(self.link.post)
             self.app = Application(self.paths, load_settings(self.file), hub, canvas=self.link.post)
             self.preferences, self.models = Preferences(self.app), Models(self.app)
             await self._running.enter_async_context(self.app.started())
