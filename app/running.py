@@ -11,7 +11,6 @@ from ..audio.devices import Devices
 from ..audio.events import Heard
 from ..audio.voice import Voice, VoiceOptions
 from ..harness.authority.questions import Questions
-from ..harness.canvas.stage import canvas_of
 from ..harness.events import (
     Answer,
     ConversationOpened,
@@ -153,7 +152,7 @@ class Application:
             "model": self.assembly.model_label,
             "question": question.spoken if question else None,
             "window": self._has_window,
-            "broker": asdict(canvas_of(self.session).pages.broker.counts),
+            "broker": asdict(self.projects.current.canvas.pages.broker.counts),
             "hotkey_problem": self.talk_key.problem or None,
         }
 

@@ -167,6 +167,11 @@ class Undone(Event):
 
 
 @dataclass(frozen=True)
+class CollectionChanged(Event):
+    name: str
+
+
+@dataclass(frozen=True)
 class QuestionAsked(Event):
     question: Question
 

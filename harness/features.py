@@ -1,14 +1,27 @@
 """Everything that a session offers with no more than a host."""
 
+from typing import NamedTuple
+
 from . import extensions
 from .authoring import feature as authoring
+from .authoring.manager import Manager
 from .canvas import show
+from .canvas.stage import Canvas
 from .mcp import guests
+from .records.store import Collections
 from .session import Session
 from .tools import desktop, domains, everyday, files, memory, query_table, search_files, shell, timers, web
 
 
-def install(session: Session) -> None:
+class Features(NamedTuple):
+    """The parts that a front works directly."""
+
+    canvas: Canvas
+    tools: Manager
+
+
+def install(session: Session) -> Features:
+    canvas = Canvas(session, Collections(session.db, session.project).table)
     # Order matters for phrases: the earlier one wins.
     domains.register(session)
     files.register(session)
@@ -17,10 +30,10 @@ def install(session: Session) -> None:
     memory.register(session)
     search_files.register(session)
     everyday.register(session)
-    show.register(session)
+    show.register(session, canvas)
     query_table.register(session)
     shell.register(session)
     web.register(session)
     guests.register(session)
     extensions.register(session)
-    authoring.register(session)
+    return Features(canvas, authoring.register(session, canvas))

@@ -37,6 +37,7 @@ async def _serve(args: argparse.Namespace, paths: Paths) -> None:
 
     async with AsyncExitStack() as stack:
         with redirect_stdout(sys.stderr):  # An extension may print as it loads.
-            session = await stack.enter_async_context(headless_session(args.workspace, args.allow, report))
+            opened = await stack.enter_async_context(headless_session(args.workspace, args.allow, report))
+        session = opened.session
         relay_to_app(session, paths.runtime)
         await over_stdio(Guest(session, CLIENT, session.conversation, FOR_CLIENTS))

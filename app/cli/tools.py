@@ -7,7 +7,6 @@ from dataclasses import asdict
 from pathlib import Path
 
 from ...harness.authoring.events import ToolInfo
-from ...harness.authoring.feature import manager
 from ...harness.authoring.manager import Manager
 from ...harness.events import Notice
 from ...harness.store.history import History
@@ -54,11 +53,12 @@ def run(args: argparse.Namespace) -> int:
 
 
 async def _run(args: argparse.Namespace) -> None:
-    async with headless_session(args.workspace, (), _report) as session:
+    async with headless_session(args.workspace, (), _report) as opened:
+        session = opened.session
         # The last conversation's own tools are the ones that `ask --continue` has.
         for latest in History(session.db).conversations(session.project, limit=1):
             session.open(latest.id)
-        _act(manager(session), args)
+        _act(opened.tools, args)
 
 
 def _act(tools: Manager, args: argparse.Namespace) -> None:

@@ -10,6 +10,8 @@ from pathlib import Path
 from ...harness import features
 from ...harness.agents.direct import DirectModel
 from ...harness.agents.jobs import Jobs
+from ...harness.authoring.manager import Manager
+from ...harness.canvas.stage import Canvas
 from ...harness.events import Project
 from ...harness.host import Host, Options
 from ...harness.mcp.lending import Lender
@@ -32,6 +34,8 @@ from .mcp import own_door, server_entries
 @dataclass(eq=False)
 class Opened:
     session: Session
+    canvas: Canvas
+    tools: Manager
     jobs: Jobs
     direct: DirectModel
     servers: Servers
@@ -90,9 +94,9 @@ class Assembly:
     def open(self, project: Project) -> Opened:
         """A session with every feature installed and no conversation open yet."""
         session = Session(self.db, project, self.chat, self.host)
-        features.install(session)
+        canvas, tools = features.install(session)
         jobs = self.agents.install(session)
-        opened = Opened(session, jobs, self.agents.direct_model(session), Servers(session))
+        opened = Opened(session, canvas, tools, jobs, self.agents.direct_model(session), Servers(session))
         self._configure(opened)
         self._opened.append(opened)
         session.resources.callback(self._opened.remove, opened)
@@ -162,8 +166,8 @@ async def headless(
 @asynccontextmanager
 async def headless_session(
     workspace: Path | None, allow: Iterable[str], emit: Callable[[object], None]
-) -> AsyncIterator[Session]:
+) -> AsyncIterator[Opened]:
     async with headless(allow, emit) as assembly:
-        session = assembly.open(assembly.project(workspace)).session
-        session.open()
-        yield session
+        opened = assembly.open(assembly.project(workspace))
+        opened.session.open()
+        yield opened

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from ...harness.canvas.events import Grid, Page, Report
 from ...harness.canvas.export import exported, grid_text, outside_name
-from ...harness.canvas.stage import Canvas, canvas_of
+from ...harness.canvas.stage import Canvas
 from ...harness.files.textfile import write_atomically
+from ...harness.host import Desktop
 from ...harness.process.children import run
-from ...harness.session import Session
 from ..errors import Failure
 
 TRIAL_SECONDS = 60
@@ -29,14 +29,15 @@ def needs_engine_trial() -> bool:
 
 
 class CanvasControl:
-    def __init__(self, session: Callable[[], Session]) -> None:
-        self._session = session
+    def __init__(self, canvas: Callable[[], Canvas], desktop: Desktop) -> None:
+        self._current = canvas
+        self._desktop = desktop
         self._attached: Canvas | None = None
         self._copies: tempfile.TemporaryDirectory[str] | None = None
 
     @property
     def _canvas(self) -> Canvas:
-        return canvas_of(self._session())
+        return self._current()
 
     async def attach(self) -> None:
         canvas = self._canvas
@@ -75,6 +76,5 @@ class CanvasControl:
             self._copies = self._copies or tempfile.TemporaryDirectory(prefix="voicebox-")
             file = Path(self._copies.name, str(page.id), name)
             await self.save(page, file)
-        desktop = self._session().host.desktop
-        if not (desktop and await desktop.open(file)):
+        if not await self._desktop.open(file):
             raise Failure(f"No program here opens {name}.")

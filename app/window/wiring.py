@@ -90,11 +90,11 @@ def _build_window(app: Application, link: Link) -> Window:
     agents = app.assembly.agents
     jobs = RunningJobs(link, agents)
     preferences, models = Preferences(app), Models(app)
-    canvas = CanvasPane(link, CanvasControl(lambda: app.projects.session), app.send)
+    canvas = CanvasPane(link, CanvasControl(lambda: app.projects.current.canvas, QtDesktop(link)), app.send)
     dialogs: Mapping[str, Callable[[QWidget], QDialog]] = {
         "harnesses": lambda parent: HarnessesDialog(parent, link, agents),
         "settings": lambda parent: SettingsDialog(parent, link, preferences, models),
-        "tools": lambda parent: ToolsDialog(parent, link, Tools(lambda: app.projects.session)),
+        "tools": lambda parent: ToolsDialog(parent, link, Tools(lambda: app.projects.current.tools)),
     }
     window = Window(
         link,

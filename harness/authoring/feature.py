@@ -4,6 +4,7 @@ import asyncio
 from functools import partial
 from importlib import import_module
 
+from ..canvas.stage import Canvas
 from ..records import tools as records
 from ..registry import Domain
 from ..session import Session
@@ -29,15 +30,12 @@ _PATTERNS = (
     r"\b(?:teach yourself|give yourself a way)\b",
 )
 
-_shelves: dict[Session, Shelf] = {}
 
-
-def register(session: Session) -> None:
-    shelf = _shelves[session] = Shelf(session)
+def register(session: Session, canvas: Canvas) -> Manager:
+    shelf = Shelf(session, canvas)
     keeping = Keeping(shelf)
     session.listeners.add(shelf.notice)
     session.listeners.add(keeping.notice)
-    session.resources.callback(_shelves.pop, session)
     session.resources.push_async_callback(shelf.sandbox.close)
     session.resources.push_async_callback(keeping.close)
     registry = session.registry
@@ -56,10 +54,7 @@ def register(session: Session) -> None:
         )
     )
     records.register(session)
-
-
-def manager(session: Session) -> Manager:
-    return Manager(_shelves[session])
+    return Manager(shelf)
 
 
 async def _import_checkers() -> None:

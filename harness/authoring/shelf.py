@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
+from ..canvas.stage import Canvas
 from ..events import ConversationOpened, Event, Notice, TurnStarted
 from ..registry import Domain
 from ..session import Session
@@ -29,8 +30,9 @@ _TWINS_NAMED = 5
 
 
 class Shelf:
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, canvas: Canvas) -> None:
         self.session = session
+        self.canvas = canvas
         self.store = ToolStore(session.db, session.project)
         self.folders = Folders(session, self.store)
         self.sandbox = Sandbox()
@@ -180,7 +182,8 @@ class Shelf:
         arguments = _arguments(definition, call)
         if not isinstance(definition.primitive, Python):
             arguments = with_clock(arguments)
-        result = (await definition.primitive.run(Context(self.session, call, self.sandbox), arguments)).result
+        context = Context(self.session, call, self.sandbox, self.canvas)
+        result = (await definition.primitive.run(context, arguments)).result
         if result.status != "ok":
             return result
         self.store.count_use(stored.id)

@@ -10,7 +10,7 @@ from ..session import Session
 from ..tool import Call, Result, Tool, ToolError, parameters
 from ..tools.everyday import existing_file
 from .events import Kind, Page
-from .stage import Canvas, canvas_of
+from .stage import Canvas
 
 MAX_SEARCHED = 2000
 
@@ -30,8 +30,8 @@ _KINDS: dict[str, tuple[Kind, ...]] = {
 }
 
 
-def register(session: Session) -> None:
-    canvas, registry = canvas_of(session), session.registry
+def register(session: Session, canvas: Canvas) -> None:
+    registry = session.registry
     for name, label, schema, run in (
         ("view_artefact", "Show it again", parameters(id="integer"), _view),
         ("view_previous", "Go back", parameters(), _go_back),
@@ -76,7 +76,7 @@ def _named(canvas: Canvas, slots: dict[str, Any]) -> Mapping[str, Any] | None:
 
 def _collection(canvas: Canvas, slots: dict[str, Any]) -> Mapping[str, Any] | None:
     name = slots["path"].lower().replace(" ", "_")
-    return {"path": name} if canvas.collections(name) else None
+    return {"path": name} if canvas.sources.collections(name) else None
 
 
 def _front(canvas: Canvas) -> Page:

@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 from typing import Any, get_args
 
-from ..events import Event, UserSaid
+from ..events import CollectionChanged, Event, UserSaid
 from ..files.textfile import MAX_FILE_BYTES, decode, read_bytes
 from ..session import Session
 from ..text import unfenced
@@ -17,7 +17,7 @@ from . import phrases
 from .events import Kind
 from .kinds import kind_of_file
 from .page_tools import PageTools
-from .stage import canvas_of
+from .stage import Canvas
 from .store import Draft
 
 MAX_TITLE_CHARACTERS = 120
@@ -26,8 +26,8 @@ _CHART_WORDS = re.compile(r"\b(?:chart|graph|plot|histogram)s?\b", re.IGNORECASE
 _SYNONYMS = {"md": "markdown", "txt": "text", "csv": "table", "patch": "diff", "vega-lite": "chart"}
 
 
-def register(session: Session) -> None:
-    show = _Show(session)
+def register(session: Session, canvas: Canvas) -> None:
+    show = _Show(session, canvas)
     kinds = {"type": "string", "enum": list(get_args(Kind))}
     schema = parameters(title="string", kind=kinds, content="string", path="string")
     session.registry.add_tool(
@@ -43,7 +43,7 @@ def register(session: Session) -> None:
         )
     )
     session.listeners.add(show.on_event)
-    phrases.register(session)
+    phrases.register(session, canvas)
 
 
 def _tidied(arguments: dict[str, Any]) -> dict[str, Any]:
@@ -60,10 +60,10 @@ def _tidied(arguments: dict[str, Any]) -> dict[str, Any]:
 
 
 class _Show:
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, canvas: Canvas) -> None:
         self._session = session
         self._workspace = session.workspace
-        self._canvas = canvas_of(session)
+        self._canvas = canvas
         self._page_tools = PageTools(session, self._canvas)
 
     def needs(self, call: Call) -> list[Need]:
@@ -91,6 +91,8 @@ class _Show:
     def on_event(self, event: Event) -> None:
         if isinstance(event, FileChanged):
             self._session.chore(self._show_written(event.path, current_call.get(None)))
+        elif isinstance(event, CollectionChanged):
+            self._canvas.collection_changed(event.name)
         elif isinstance(event, UserSaid) and _CHART_WORDS.search(event.text):
             self._canvas.painter.warm()  # While the model writes the chart.
 

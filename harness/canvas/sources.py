@@ -17,9 +17,9 @@ Collections = Callable[[str], tuple[Sequence[str], Sequence[Sequence[Any]]] | No
 
 
 class Sources:
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, collections: Collections) -> None:
         self.workspace = workspace
-        self.collections: Collections = lambda name: None
+        self.collections = collections
 
     async def collection(self, name: str) -> bytes | None:
         """Its rows as a table file."""

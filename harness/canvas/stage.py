@@ -4,7 +4,6 @@ import asyncio
 import logging
 from dataclasses import replace
 from pathlib import PurePosixPath
-from weakref import WeakKeyDictionary
 
 from ..events import Event
 from ..session import Session
@@ -22,20 +21,12 @@ MAX_CARDS = 30
 WATCH_SECONDS = 0.5
 
 logger = logging.getLogger(__name__)
-_canvases: WeakKeyDictionary[Session, "Canvas"] = WeakKeyDictionary()
-
-
-def canvas_of(session: Session) -> "Canvas":
-    if session not in _canvases:
-        _canvases[session] = Canvas(session)
-        session.resources.callback(_canvases.pop, session)
-    return _canvases[session]
 
 
 class Canvas:
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, collections: Collections) -> None:
         self.store = ArtefactStore(session.db, session.project.id)
-        self.sources = Sources(session.workspace)
+        self.sources = Sources(session.workspace, collections)
         self.painter = Painter()
         self.pages = Pages(self._tell_window, self._tell_model)
         self.has_window = session.host.canvas is not None
@@ -49,14 +40,6 @@ class Canvas:
         self._changing = asyncio.Lock()
         session.resources.push_async_callback(self.painter.close)
         session.resources.callback(self.detach)
-
-    @property
-    def collections(self) -> Collections:
-        return self.sources.collections
-
-    @collections.setter
-    def collections(self, collections: Collections) -> None:
-        self.sources.collections = collections
 
     @property
     def front(self) -> Page | None:

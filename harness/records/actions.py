@@ -6,7 +6,8 @@ from datetime import date
 from typing import Any
 
 from ..authoring.templates import as_text
-from ..canvas.stage import canvas_of
+from ..canvas.stage import Canvas
+from ..events import CollectionChanged
 from ..files.tables import write_table
 from ..session import Session
 from ..text import count, spoken_list
@@ -26,7 +27,7 @@ def add(session: Session, collection: Collection, values: Mapping[str, Any]) -> 
     with session.db.transaction():
         number = collection.new_id()
         change = _apply(session, collection, [(number, None, record)])
-    canvas_of(session).collection_changed(collection.name)
+    session.emit(CollectionChanged(collection.name))
     output = f"Added record {number} to {collection.name}: {as_text(record)}"
     title = _title(collection.name)
     spoken = f"I added that to {title}: {_described(record)}."
@@ -66,8 +67,8 @@ def remove(session: Session, collection: Collection, where: Sequence[Condition])
     return _edit(session, collection, where, None)
 
 
-async def show(session: Session, collection: Collection) -> Result:
-    await canvas_of(session).show_collection(collection.name)
+async def show(canvas: Canvas, collection: Collection) -> Result:
+    await canvas.show_collection(collection.name)
     title = _title(collection.name)
     return Result(f"I put {title} on the canvas.", label=f"Showed {title}")
 
@@ -83,7 +84,7 @@ async def revert(session: Session, facts: Mapping[str, Any], edits: bytes | None
             if collection.get(record) != after:
                 raise ToolError(f"Record {record} of {collection.name} has changed since, so I left it.")
             collection.put(record, before)
-    canvas_of(session).collection_changed(collection.name)
+    session.emit(CollectionChanged(collection.name))
     return f"I put {_title(collection.name)} back as it was."
 
 
@@ -98,7 +99,7 @@ def _edit(
         if not edits:
             raise ToolError(f"No record in {_title(collection.name)} matches, so nothing changed.")
         change = _apply(session, collection, edits)
-    canvas_of(session).collection_changed(collection.name)
+    session.emit(CollectionChanged(collection.name))
     said = f"{'Changed' if values else 'Removed'} {count(len(edits), 'record')} in {_title(collection.name)}"
     return Result(f"{said}.", label=said, change=change), len(edits)
 

@@ -89,6 +89,12 @@ class Collections:
         row = self._db.row("SELECT * FROM collections WHERE project = ? AND name = ?", self._project, name)
         return Collection(self._db, row["id"], name, json.loads(row["fields"])) if row else None
 
+    def table(self, name: str) -> tuple[list[str], list[list[Any]]] | None:
+        collection = self.find(name)
+        if collection is None:
+            return None
+        return collection.columns, [list(record.values()) for record in collection.records()]
+
     def named(self, name: str) -> Collection:
         if collection := self.find(collection_name(name)):
             return collection

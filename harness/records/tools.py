@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
-from ..canvas.stage import canvas_of
+from ..events import CollectionChanged
 from ..phrases.book import Phrase
 from ..registry import Domain
 from ..session import Session
@@ -99,7 +99,6 @@ def register(session: Session) -> None:
         session.registry.add_tool(tool)
     export = "export [my|the] {collection} [collection|records] [(as|to) [a] csv [file]]"
     session.registry.add_phrase("export_records", Phrase([export], arguments=records.existing))
-    canvas_of(session).collections = records.table
 
 
 class _Records:
@@ -118,16 +117,10 @@ class _Records:
         name = "_".join(slots["collection"].lower().split())
         return {"collection": name} if self._collections.find(name) else None
 
-    def table(self, name: str) -> tuple[list[str], list[list[Any]]] | None:
-        collection = self._collections.find(name)
-        if collection is None:
-            return None
-        return collection.columns, [list(record.values()) for record in collection.records()]
-
     async def create(self, call: Call) -> Result:
         name = collection_name(call.arguments["name"])
         collection = self._collections.create(name, call.arguments["fields"])
-        canvas_of(self._session).collection_changed(name)
+        self._session.emit(CollectionChanged(name))
         return Result(f"Ready: {_summary(collection)}", label=f"Made the collection {name}")
 
     async def add(self, call: Call) -> Result:

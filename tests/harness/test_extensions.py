@@ -1,7 +1,6 @@
 import pytest
 
 from tests.support.session import Bench
-from voicebox_desktop.harness.authoring.feature import manager
 from voicebox_desktop.harness.events import Notice
 from voicebox_desktop.harness.store.projects import ProjectStore
 
@@ -31,7 +30,7 @@ async def test_an_extension_adds_tools_domains_phrases_and_hooks_at_load_or_late
         assert await bench.say("Roll a 6-sided die.") == "It has 6 sides."
         await bench.say("I like dice")
         assert {"roll", "flip"} <= set(bench.model.offered())
-        assert {t.origin for t in manager(bench.session).tools() if t.name == "flip"} == {"extension dice.py"}
+        assert {t.origin for t in bench.tools.tools() if t.name == "flip"} == {"extension dice.py"}
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from tests.support.qt import pump, until
 from tests.support.session import Bench
 from voicebox_desktop.app.window.canvas import CanvasControl
-from voicebox_desktop.harness.canvas.stage import canvas_of
 from voicebox_desktop.ui.canvas.pane import CanvasPane
 from voicebox_desktop.ui.widgets import column
 
@@ -21,10 +20,10 @@ class Easel:
 
         async def start():
             bench = Bench(folder, canvas=link.post, desktop=self, **host)
-            return bench, canvas_of(bench.session)
+            return bench, bench.canvas
 
         self.bench, self.canvas = self.run(start())
-        self.control = CanvasControl(lambda: self.bench.session)
+        self.control = CanvasControl(lambda: self.canvas, self)
         self.pane = CanvasPane(link, self.control, self.bench.say)
         self.typing = QLineEdit()
         self.window = QWidget()

@@ -70,7 +70,7 @@ class Bench:
         self.db = Database(folder / "history.db")
         project = ProjectStore(self.db).at(self.workspace)
         self.session = Session(self.db, project, self.model, Host(self.events.append, **host))
-        features.install(self.session)
+        self.canvas, self.tools = features.install(self.session)
         self.session.open(conversation)
 
     async def say(self, text):

@@ -19,7 +19,7 @@ class Desk:
         self.bench = Bench(folder)
         self.bench.session.listeners.add(link.post)
         self.run(make_kept(self.bench, code("1") | {"description": "<b>Bold</b> claims."}))
-        self.dialog = ToolsDialog(None, link, Tools(lambda: self.bench.session))
+        self.dialog = ToolsDialog(None, link, Tools(lambda: self.bench.tools))
         self.dialog.show()
         self.wait_for("helper")
 

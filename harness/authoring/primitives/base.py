@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar
 
+from ...canvas.stage import Canvas
 from ...session import Session
 from ...tool import Call, Kind, Need, Result, ToolError
 from ..templates import Arguments, slots
@@ -18,6 +19,7 @@ class Context:
     session: Session
     call: Call
     sandbox: "Sandbox"
+    canvas: Canvas
 
 
 @dataclass(frozen=True)

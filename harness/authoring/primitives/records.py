@@ -73,7 +73,7 @@ class Records(Primitive):
                 order, limit = fill(self._order, arguments), fill(self.bounds.get("limit"), arguments)
                 return Done(*actions.query(collection, where, order or "", limit))
             case "show":
-                return Done(await actions.show(session, collection))
+                return Done(await actions.show(context.canvas, collection))
             case "update":
                 return Done(*actions.update(session, collection, where, values))
             case _:

@@ -1,6 +1,5 @@
 """Definitions and steps that the authoring tests share."""
 
-from voicebox_desktop.harness.authoring.feature import manager
 from voicebox_desktop.harness.tool import parameters
 
 RUNS = {"name": "runs", "fields": {"km": "number", "date": "date", "note": "text"}}
@@ -52,8 +51,8 @@ async def make(bench, definition):
 
 async def make_kept(bench, definition, scope="project"):
     await make(bench, definition)
-    manager(bench.session).keep(definition["name"], scope)
+    bench.tools.keep(definition["name"], scope)
 
 
 def info(bench, name):
-    return next(found for found in manager(bench.session).tools() if found.name == name)
+    return next(found for found in bench.tools.tools() if found.name == name)

@@ -7,7 +7,6 @@ import pytest
 from tests.harness.authoring.definitions import LOG_RUN, RUNS, code, info, make, make_kept
 from tests.support.session import Bench, ScriptedModel
 from voicebox_desktop.harness import features
-from voicebox_desktop.harness.authoring.feature import manager
 from voicebox_desktop.harness.events import Notice
 from voicebox_desktop.harness.session import Session, Words
 from voicebox_desktop.harness.store.authority import Audit
@@ -20,7 +19,7 @@ def file_of(bench, name="helper"):
 
 
 def approve(bench, name="helper"):
-    manager(bench.session).approve(name, info(bench, name).hash)
+    bench.tools.approve(name, info(bench, name).hash)
 
 
 async def output(bench):
@@ -59,12 +58,12 @@ async def test_versions_can_be_rolled_back(bench):
     await make_kept(bench, code("1"))
     await make(bench, code("2") | {"revise": True})
     assert (await output(bench), info(bench, "helper").earlier) == ("2", (1,))
-    manager(bench.session).roll_back("helper")
+    bench.tools.roll_back("helper")
     assert await output(bench) == "1"
     assert json.loads(file_of(bench).read_text())["bounds"]["code"] == "1"
     with pytest.raises(ToolError, match="no earlier version"):
-        manager(bench.session).roll_back("helper")
-    manager(bench.session).roll_back("helper", 2)
+        bench.tools.roll_back("helper")
+    bench.tools.roll_back("helper", 2)
     assert await output(bench) == "2"
 
 
@@ -76,7 +75,7 @@ async def test_a_tool_edited_on_disk_does_nothing_until_that_very_edit_is_approv
     assert (seen.state, seen.origin) == ("unapproved", "edited on disk")
     file_of(bench).write_text(json.dumps(code("300")))
     with pytest.raises(ToolError, match="changed since it was shown"):
-        manager(bench.session).approve("helper", seen.hash)
+        bench.tools.approve("helper", seen.hash)
     approve(bench)
     assert await output(bench) == "300"
     assert any(entry.tool == "approve_tool" for entry in Audit(bench.db).newest())
@@ -94,7 +93,7 @@ async def test_a_file_that_was_broken_is_reported_and_rolling_back_mends_it(benc
     assert await output(bench) is None
     assert "helper.json is not JSON" in bench.seen(Notice)[-1].text
     assert info(bench, "helper").state == "blocked"
-    manager(bench.session).roll_back("helper")
+    bench.tools.roll_back("helper")
     assert await output(bench) == "1"
 
 
@@ -134,9 +133,9 @@ async def test_a_file_in_a_project_cannot_hide_a_tool_kept_everywhere(bench):
 async def test_export_and_import_carry_a_tool_but_not_its_approval(bench, tmp_path):
     await bench.call("create_collection", **RUNS)
     await make(bench, LOG_RUN)
-    manager(bench.session).export("log_run", tmp_path / "shared.json")
+    bench.tools.export("log_run", tmp_path / "shared.json")
     async with Bench(tmp_path / "elsewhere") as friend:
-        assert manager(friend.session).import_file(tmp_path / "shared.json") == "log_run"
+        assert friend.tools.import_file(tmp_path / "shared.json") == "log_run"
         assert (await friend.call("log_run", km=1)).status == "error"
         approve(friend, "log_run")
         assert await friend.say("log a 2 km run") == "Logged 2 kilometres."
@@ -145,11 +144,11 @@ async def test_export_and_import_carry_a_tool_but_not_its_approval(bench, tmp_pa
 async def test_what_another_process_disables_or_removes_stops_at_once(bench, tmp_path):
     await make_kept(bench, code("1"))
     async with Bench(tmp_path) as other:
-        manager(other.session).set_enabled("helper", False)
+        other.tools.set_enabled("helper", False)
         assert await output(bench) is None
-        manager(other.session).set_enabled("helper", True)
+        other.tools.set_enabled("helper", True)
         await bench.say("Hello")
         assert await output(bench) == "1"
-        manager(other.session).remove("helper")
+        other.tools.remove("helper")
         assert await output(bench) is None
     assert not file_of(bench).exists()

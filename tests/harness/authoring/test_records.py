@@ -4,7 +4,6 @@ import json
 import pytest
 
 from tests.harness.authoring.definitions import LOG_RUN, RUNS, make, tool
-from voicebox_desktop.harness.authoring.feature import manager
 from voicebox_desktop.harness.canvas.events import ArtefactShown
 
 
@@ -115,7 +114,7 @@ async def test_phrases_get_a_sentence_even_with_no_reply_written(runs):
 async def test_records_outlive_their_tools(runs):
     await make(runs, LOG_RUN)
     await runs.call("log_run", km=1)
-    manager(runs.session).remove("log_run")
+    runs.tools.remove("log_run")
     assert await distances(runs) == [5, 10, 2.5, 1]
 
 

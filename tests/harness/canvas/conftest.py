@@ -2,7 +2,6 @@ import pytest
 
 from tests.support.session import Bench
 from voicebox_desktop.harness.canvas.events import Loaded, PagePresented
-from voicebox_desktop.harness.canvas.stage import canvas_of
 
 
 class WindowedBench(Bench):
@@ -12,7 +11,6 @@ class WindowedBench(Bench):
         self.drawn = []
         self.on_load = []
         super().__init__(folder, canvas=self._draw, **host)
-        self.canvas = canvas_of(self.session)
 
     def _draw(self, event):
         self.drawn.append(event)

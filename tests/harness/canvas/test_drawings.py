@@ -88,7 +88,7 @@ async def test_svg_written_for_a_web_page_is_drawn(bench):
 
 
 async def test_a_chart_is_drawn_from_a_collection(bench):
-    bench.canvas.collections = lambda name: (["month", "km."], [["July", 5]])
+    bench.canvas.sources.collections = lambda name: (["month", "km."], [["July", 5]])
     await bench.show("Runs", BARS | {"data": {"url": "runs"}}, "chart")
     assert "July" in bench.canvas.front.rendering.text
 

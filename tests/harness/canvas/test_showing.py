@@ -89,7 +89,7 @@ async def test_a_shown_file_follows_the_disk(bench, monkeypatch):
 
 async def test_a_shown_collection_follows_its_rows(bench):
     rows = [[5]]
-    bench.canvas.collections = lambda name: (["km"], rows) if name == "runs" else None
+    bench.canvas.sources.collections = lambda name: (["km"], rows) if name == "runs" else None
     await bench.call("show", path="runs")
     rows.append([7.5])
     bench.canvas.collection_changed("runs")
