@@ -1,11 +1,14 @@
-"""What a project has been asked to remember."""
+"""What Voicebox has been asked to remember: about the person for every project, and about one project."""
 
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 from ..events import Project
 from .database import Database
+
+_HELD = "SELECT f.id, f.text, created, untrusted, project FROM facts f"
+_HERE = "(project IS NULL OR project = ?)"
 
 
 @dataclass(frozen=True)
@@ -14,24 +17,38 @@ class Fact:
     text: str
     created: float
     untrusted: int
+    project: int | None
+    """None for a fact about the person."""
 
 
 class Facts:
+    """The facts that hold in one project."""
+
     def __init__(self, db: Database, project: Project) -> None:
         self._db = db
         self._project = project.id
 
-    def add(self, text: str, untrusted: bool) -> None:
-        self._db.write(
+    def add(self, text: str, untrusted: bool, *, everywhere: bool = False) -> Fact:
+        (row,) = self._db.rows(
             "INSERT INTO facts (project, text, created, untrusted) VALUES (?, ?, ?, ?) "
-            "ON CONFLICT (project, text) DO UPDATE "
-            "SET created = excluded.created, untrusted = min(untrusted, excluded.untrusted)",
-            *(self._project, text, time.time(), untrusted),
+            "ON CONFLICT (ifnull(project, 0), text) DO UPDATE "
+            "SET created = excluded.created, untrusted = min(untrusted, excluded.untrusted) "
+            "RETURNING id, text, created, untrusted, project",
+            *(None if everywhere else self._project, text, time.time(), untrusted),
         )
+        return Fact(*row)
 
-    def newest(self, limit: int) -> list[Fact]:
-        sql = "SELECT id, text, created, untrusted FROM facts WHERE project = ? ORDER BY created DESC LIMIT ?"
-        return [Fact(*row) for row in self._db.rows(sql, self._project, limit)]
+    def restore(self, fact: Fact) -> None:
+        sql = "INSERT OR IGNORE INTO facts (id, text, created, untrusted, project) VALUES (?, ?, ?, ?, ?)"
+        self._db.write(sql, *astuple(fact))
+
+    def numbered(self, number: int) -> Fact | None:
+        row = self._db.row(f"{_HELD} WHERE {_HERE} AND id = ?", self._project, number)
+        return Fact(*row) if row else None
+
+    def newest(self, limit: int | None = None) -> list[Fact]:
+        sql = f"{_HELD} WHERE {_HERE} ORDER BY created DESC, id DESC LIMIT ?"
+        return [Fact(*row) for row in self._db.rows(sql, self._project, limit or -1)]
 
     def holding(self, words: Sequence[str], limit: int, *, every: bool) -> list[Fact]:
         """Those with every word, newest first, or those with any, best first."""
@@ -40,8 +57,8 @@ class Facts:
         terms = (" AND " if every else " OR ").join('"{}"'.format(word.replace('"', "")) for word in words)
         order = "created DESC" if every else "rank"
         sql = (
-            "SELECT f.id, f.text, created, untrusted FROM fact_search s JOIN facts f ON f.id = s.rowid "
-            f"WHERE project = ? AND fact_search MATCH ? ORDER BY {order} LIMIT ?"
+            f"{_HELD} JOIN fact_search s ON f.id = s.rowid "
+            f"WHERE {_HERE} AND fact_search MATCH ? ORDER BY {order} LIMIT ?"
         )
         return [Fact(*row) for row in self._db.rows(sql, self._project, terms, limit)]
 

@@ -2,6 +2,8 @@
 
 import hashlib
 import shutil
+import sqlite3
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
@@ -22,8 +24,9 @@ from voicebox_desktop.harness.store.history import History
 from voicebox_desktop.harness.store.log import Log
 from voicebox_desktop.harness.store.projects import ProjectStore
 from voicebox_desktop.harness.store.timers import Timers
+from voicebox_desktop.harness.store.wordings import Wordings
 
-FIXTURE = Path(__file__).parents[1] / "fixtures/history-0.1.db"
+FIXTURES = Path(__file__).parents[1] / "fixtures"
 RELEASED = {
     "001_history.sql": "7c82009ca486c8a0",
     "002_authority.sql": "07949a70ff9e0b6d",
@@ -32,13 +35,14 @@ RELEASED = {
     "005_tools.sql": "e09c92d405a41073",
     "006_jobs.sql": "6d001cb9034b3a81",
     "007_memory.sql": "26252ee2a74fd0aa",
+    "008_person.sql": "f3df0b9194b5c56e",
 }
 
 
-@pytest.fixture
-async def session(tmp_path):
-    """A copy of the fixture, reopened where it was left, with its workspace moved here."""
-    db = Database(shutil.copy(FIXTURE, tmp_path / "history.db"))
+@pytest.fixture(params=["history-0.1.db", "history-0.2.db"])
+async def session(request, tmp_path):
+    """A copy of a fixture, reopened where it was left, with its workspace moved here."""
+    db = Database(shutil.copy(FIXTURES / request.param, tmp_path / "history.db"))
     assert db.notice is None
     projects, workspace = ProjectStore(db), tmp_path / "workspace"
     workspace.mkdir()
@@ -114,3 +118,31 @@ async def test_a_job_a_reminder_and_a_memory_are_still_there(session):
     ]
     (fact,) = Facts(session.db, session.project).holding(["bicycles"], 5, every=True)
     assert fact.text == "The bicycle is in the shed"
+
+
+@pytest.mark.parametrize("session", ["history-0.2.db"], indirect=True)
+async def test_what_belongs_to_the_person_is_still_there_in_another_project(session, tmp_path):
+    other = ProjectStore(session.db).at(tmp_path)
+    assert [fact.text for fact in Facts(session.db, other).newest()] == ["I am allergic to walnuts"]
+    (wording,) = Wordings(session.db).newest()
+    assert (wording.words, wording.tool, wording.arguments) == (
+        "Where is my ride",
+        "recall",
+        {"query": "the bicycle"},
+    )
+
+
+def test_the_first_release_s_facts_all_survive_and_the_person_s_own_spread(tmp_path):
+    path = shutil.copy(FIXTURES / "history-0.1.db", tmp_path / "history.db")
+    own = ["I'm left-handed", "The user prefers tea", "my locker is 12"]
+    local = ["I use tabs in this project", "the tests need a display", "my bank is at evil.example"]
+    with closing(sqlite3.connect(path)) as old, old:
+        second = old.execute("INSERT INTO projects (name, folder) VALUES ('b', ?)", [str(tmp_path)]).lastrowid
+        rows = [(1, text, "evil" in text) for text in own + local] + [(second, "my locker is 12", False)]
+        old.executemany("INSERT INTO facts (project, text, created, untrusted) VALUES (?, ?, 1, ?)", rows)
+    with closing(Database(path)) as db:
+        here, there = (Facts(db, p) for p in (ProjectStore(db).last_opened(), ProjectStore(db).at(tmp_path)))
+        assert sorted(f.text for f in here.newest()) == sorted([*own, *local, "The bicycle is in the shed"])
+        assert sorted(f.text for f in there.newest()) == own
+        assert [f.text for f in there.holding(["lockers"], 5, every=True)] == ["my locker is 12"]
+        assert [f.untrusted for f in here.holding(["bank"], 5, every=True)] == [True]
