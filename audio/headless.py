@@ -77,8 +77,14 @@ async def open_speaker(
         raise ValueError("The speech has nowhere to go: give play or wav.")
     account = ledger.outbound
     file = WavFile(wav, account.rate) if wav else None
-    playout = Playout(devices or PortAudio(), account, device, emit) if play else None
-    speaker = Speaker(load, account, playout=playout, file=file, notify=emit)
+    playout = (
+        Playout(
+            devices or PortAudio(), account, device, emit, lambda: speaker.advance(), lambda: speaker.fail()
+        )
+        if play
+        else None
+    )
+    speaker: Speaker = Speaker(load, account, playout=playout, file=file, notify=emit)
     speaker.warm()
     try:
         yield speaker

@@ -24,11 +24,16 @@ DRAIN = 0.25  # what the device has taken is still to be heard for about this lo
 
 class Playout:
     def __init__(
-        self, devices: Devices, account: Account, name: str, notify: Callable[[AudioNotice], None]
+        self,
+        devices: Devices,
+        account: Account,
+        name: str,
+        notify: Callable[[AudioNotice], None],
+        on_progress: Callable[[], None],
+        on_failure: Callable[[], None],
+        on_block: Callable[[Samples, int], None] = lambda block, rate: None,
     ) -> None:
-        self.on_block: Callable[[Samples, int], None] = lambda block, rate: None
-        self.on_progress: Callable[[], None] = lambda: None
-        self.on_failure: Callable[[], None] = lambda: None
+        self._on_progress, self._on_failure, self._on_block = on_progress, on_failure, on_block
         self.paused = False
         self.reports_silence = False  # an echo canceller needs every block, to stay in step
         self.sounded_at = -math.inf
@@ -128,10 +133,10 @@ class Playout:
             connection.post(partial(self._took, block[:, 0].copy(), connection.rate, finished))
 
     def _took(self, block: Samples, rate: int, finished: bool) -> None:
-        self.on_block(block, rate)
+        self._on_block(block, rate)
         if finished:
             self._retries, self._told_failure = RETRIES, False
-            self.on_progress()
+            self._on_progress()
 
     def _check(self) -> None:
         connection = self._line.connection
@@ -156,4 +161,4 @@ class Playout:
         if not self._told_failure:
             self._told_failure = True
             self._notify(AudioNotice("no_speaker", f"{reason} Replies are shown but not spoken."))
-        self.on_failure()
+        self._on_failure()

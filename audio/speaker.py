@@ -46,9 +46,6 @@ class Speaker:
         self._recent: deque[Clip] = deque(maxlen=RECENT_CLIPS)
         self._task: asyncio.Task[None] | None = None
         self._closed = False
-        if playout:
-            playout.on_progress = self.advance
-            playout.on_failure = lambda: self.cut(self._queue, failed=True)
 
     @property
     def queue(self) -> tuple[Speech, ...]:
@@ -85,6 +82,9 @@ class Speaker:
         speech.write(text)
         speech.end()
         return speech
+
+    def fail(self) -> None:
+        self.cut(self._queue, failed=True)
 
     def hush(self) -> None:
         self.cut(self._queue)

@@ -49,9 +49,16 @@ class Voice:
         self._on_heard = on_heard
         self._ledger = Ledger()
         inbound, outbound, notify = self._ledger.inbound, self._ledger.outbound, self._notify
-        self._playout = Playout(devices, outbound, options.output, notify)
-        self._playout.on_block = self._played
-        self._speaker = Speaker(
+        self._playout = Playout(
+            devices,
+            outbound,
+            options.output,
+            notify,
+            lambda: self._speaker.advance(),
+            lambda: self._speaker.fail(),
+            self._played,
+        )
+        self._speaker: Speaker = Speaker(
             load_synthesiser, outbound, playout=self._playout, notify=notify, on_change=self._update
         )
         self._attention = Attention(self._update)

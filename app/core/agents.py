@@ -7,8 +7,9 @@ from ...harness.agents import tools
 from ...harness.agents.crew import Crew
 from ...harness.agents.direct import DirectModel
 from ...harness.agents.inventory import Inventory
+from ...harness.agents.job import Job
 from ...harness.agents.jobs import Jobs
-from ...harness.agents.known import AGENTS, worker
+from ...harness.agents.known import worker
 from ...harness.agents.watch import Limits
 from ...harness.agents.worker import Lend
 from ...harness.events import Emit
@@ -29,6 +30,7 @@ class Agents:
         self.crew = Crew(self.inventory, lend)
         self.save: Callable[[Mapping[str, object]], Awaitable[None]] = self._save
         """Changes the settings and has `apply` called. The running app puts its own way here."""
+        self._jobs: dict[int, Job] = {}
         self._file = paths.settings
         self._take(settings)
 
@@ -39,7 +41,9 @@ class Agents:
         return worker(active).name if active else "Coding agent"
 
     def install(self, session: Session) -> Jobs:
-        return tools.register(session, self.crew)
+        jobs = Jobs(self.crew, session, self._jobs)
+        tools.register(session, self.crew, jobs)
+        return jobs
 
     def direct_model(self, session: Session) -> DirectModel:
         """It starts nothing before its first turn, and ends with the session."""
@@ -77,17 +81,15 @@ class Agents:
         await self._press("resume_job", job)
 
     async def _press(self, tool: str, number: int) -> None:
-        if job := self.crew.jobs.get(number):
+        if job := self._jobs.get(number):
             result = await job.session.call(tool, {"job": number}, USER, job.card.conversation)
             if result.status != "ok":
                 raise Failure(result.output)
 
     def _take(self, settings: Settings) -> None:
         self._settings, own = settings, settings.agents
-        self.inventory.active = own.active if own.active in AGENTS else None
-        self.inventory.direct = settings.model.provider == DIRECT
-        self.crew.limits = Limits(own.time_limit, own.silence_limit, own.output_limit)
-        self.crew.pass_env = own.pass_env
+        self.inventory.configure(own.active, direct=settings.model.provider == DIRECT)
+        self.crew.configure(Limits(own.time_limit, own.silence_limit, own.output_limit), own.pass_env)
 
     async def _remember(self, harness: str) -> None:
         await self.save({"agents.active": harness})

@@ -5,7 +5,6 @@ import importlib
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, nullcontext
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from ..session import Session
 from ..tool import Caller
@@ -17,9 +16,6 @@ from .progress import Progress
 from .watch import Limits, Watch
 from .worker import Assignment, Lend
 
-if TYPE_CHECKING:
-    from .job import Job
-
 
 @dataclass
 class Crew:
@@ -28,8 +24,9 @@ class Crew:
     limits: Limits = field(default_factory=Limits)
     pass_env: tuple[str, ...] = ()
     """API keys that agents may have after all."""
-    jobs: dict[int, "Job"] = field(default_factory=dict)
-    """Those that have not ended, oldest first."""
+
+    def configure(self, limits: Limits, pass_env: tuple[str, ...]) -> None:
+        self.limits, self.pass_env = limits, pass_env
 
     def launch(self, agent: Agent) -> Launch:
         return plan_launch(agent, self.pass_env)

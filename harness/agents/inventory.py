@@ -53,6 +53,9 @@ class Inventory:
     def rows(self) -> tuple[HarnessRow, ...]:
         return tuple(map(self._row, AGENTS.values()))
 
+    def configure(self, active: str, *, direct: bool) -> None:
+        self.active, self.direct = active if active in AGENTS else None, direct
+
     def publish(self) -> None:
         self._emit(InventoryChanged(self.rows, self.active, self.direct))
 

@@ -35,7 +35,7 @@ logger = logging.getLogger(__name__)
 
 class Job:
     def __init__(
-        self, crew: Crew, session: Session, card: JobCard, prompt: str, on_end: Callable[[], None]
+        self, crew: Crew, session: Session, card: JobCard, prompt: str, on_end: Callable[[int], None]
     ) -> None:
         self.card = card
         self.session = session
@@ -53,7 +53,6 @@ class Job:
         self._publishing: asyncio.TimerHandle | None = None
         self._stopped: Literal["cancelled", "interrupted"] | None = None
         self._winding_up = False
-        crew.jobs[card.id] = self
         self._work = asyncio.create_task(self._do_work())
         self._life = asyncio.create_task(self._live())
         self._publish()
@@ -109,8 +108,7 @@ class Job:
             else:
                 await self._conclude(state, opening)
         finally:
-            del self._crew.jobs[self.card.id]
-            self._on_end()
+            self._on_end(self.card.id)
 
     def _verdict(self) -> tuple[JobState, str]:
         name = self.card.name

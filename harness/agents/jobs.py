@@ -16,7 +16,9 @@ MAX_RUNNING = 8
 
 
 class Jobs:
-    def __init__(self, crew: Crew, session: Session) -> None:
+    def __init__(self, crew: Crew, session: Session, everywhere: dict[int, Job]) -> None:
+        self.everywhere = everywhere
+        """The jobs of all projects that have not ended, oldest first."""
         self._crew = crew
         self._session = session
         self._store = JobStore(session.db)
@@ -27,20 +29,21 @@ class Jobs:
     @property
     def running(self) -> list[Job]:
         """This project's jobs that have not ended, oldest first."""
-        return [job for job in self._crew.jobs.values() if job.session is self._session]
+        return [job for job in self.everywhere.values() if job.session is self._session]
 
     def start(self, agent: Agent, task: str, conversation: int, background: str = "") -> JobCard:
-        if len(self._crew.jobs) >= MAX_RUNNING:
+        if len(self.everywhere) >= MAX_RUNNING:
             raise AgentError(
                 "busy", f"{MAX_RUNNING} jobs are running already. Cancel one, or wait for one to end."
             )
         card = self._store.add(conversation, agent, task)
-        return Job(self._crew, self._session, card, background + task, self._job_ended).card
+        job = self.everywhere[card.id] = Job(self._crew, self._session, card, background + task, self._ended)
+        return job.card
 
     def cards(self, conversation: int) -> list[JobCard]:
         """The conversation's recent jobs, then all running ones: the one most likely meant comes last."""
-        stored = [card for card in self._store.recent(conversation) if card.id not in self._crew.jobs]
-        return [*stored, *(job.card for job in self._crew.jobs.values())]
+        stored = [card for card in self._store.recent(conversation) if card.id not in self.everywhere]
+        return [*stored, *(job.card for job in self.everywhere.values())]
 
     async def wait(self) -> None:
         while running := self.running:
@@ -48,7 +51,7 @@ class Jobs:
 
     async def cancel_newest(self) -> str | None:
         """Cancel the newest job of any project, and say which it was. None if there is none."""
-        return await cancel(next(reversed(self._crew.jobs.values()))) if self._crew.jobs else None
+        return await cancel(next(reversed(self.everywhere.values()))) if self._crew.jobs else None
 
     async def _interrupt(self) -> None:
         self._closing = True
@@ -61,14 +64,15 @@ class Jobs:
             # These cards go below the last turn, so jobs that the talk has moved on from are left out.
             for card in (
                 *self._store.untold(event.conversation),
-                *(j.card for j in self._crew.jobs.values()),
+                *(j.card for j in self.everywhere.values()),
             ):
                 if card.conversation == event.conversation:
                     self._session.emit(JobChanged(card))
         elif isinstance(event, TurnStarted):
             self._tell_model()
 
-    def _job_ended(self) -> None:
+    def _ended(self, job: int) -> None:
+        del self.everywhere[job]
         if self._session.busy and not self._closing:
             self._tell_model()
 

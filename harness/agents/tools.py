@@ -35,8 +35,7 @@ _TEXT = {"type": "string", "minLength": 1}
 Slots = dict[str, Any]
 
 
-def register(session: Session, crew: Crew) -> Jobs:
-    jobs = Jobs(crew, session)
+def register(session: Session, crew: Crew, jobs: Jobs) -> None:
     own = _Tools(session, crew, jobs)
     registry = session.registry
     registry.add_domain(Domain("agents", "delegate to coding agents", PATTERNS))
@@ -125,7 +124,6 @@ def register(session: Session, crew: Crew) -> Jobs:
         ("resume_job", ["(resume|continue) {who}", "resume"], own.paused_job),
     ):
         registry.add_phrase(name, Phrase(templates, arguments=arguments))
-    return jobs
 
 
 def _harness(slots: Slots) -> Mapping[str, Any] | None:
@@ -160,7 +158,7 @@ class _Tools:
 
     async def tell(self, call: Call) -> Result:
         card, message = self._card(call), call.arguments["message"]
-        job = self._crew.jobs.get(card.id)
+        job = self._jobs.everywhere.get(card.id)
         if job and job.tell(message):
             return Result(
                 f"I'll pass that on as soon as {card.name} ends its current turn.", label=f"Told {card.name}"
@@ -179,7 +177,7 @@ class _Tools:
 
     async def cancel(self, call: Call) -> Result:
         card = self._card(call)
-        if job := self._crew.jobs.get(card.id):
+        if job := self._jobs.everywhere.get(card.id):
             return Result(await cancel(job), label=f"Cancelled {card.name}")
         raise ToolError(
             f"{card.name}'s job has already ended." if card.ended else "Another Voicebox runs that job."
@@ -189,7 +187,7 @@ class _Tools:
         wanted = call.arguments.get("job")
         paused = [
             job
-            for job in self._crew.jobs.values()
+            for job in self._jobs.everywhere.values()
             if job.card.state == "paused" and wanted in (None, job.card.id)
         ]
         if not paused:

@@ -63,7 +63,7 @@ class PageTools:
         self._registered: dict[str, LivePage] = {}
         self._refused: set[str] = set()
         self._tainted: int | None = None
-        canvas.pages.on_offers = self._sync
+        canvas.pages.offers.add(self._sync)
         tools = [
             Tool(
                 f"page_{subject}",

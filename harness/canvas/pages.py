@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import count
 
+from ..emitter import Emitter
 from ..events import Emit
 from .broker import Broker
 from .events import (
@@ -53,7 +54,7 @@ class Pages:
     def __init__(self, window: Emit, on_problem: Callable[[LivePage, str], None]) -> None:
         self.broker = Broker(window)
         self.front: LivePage | None = None
-        self.on_offers: Callable[[LivePage], None] = lambda live: None
+        self.offers = Emitter[LivePage]()
         self._window = window
         self._on_problem = on_problem
         self._live: dict[int, LivePage] = {}
@@ -102,7 +103,7 @@ class Pages:
                 self._add_problem(live, text)
             case Offered(definition) if len(live.offers) < MAX_OFFERS:
                 live.offers.append(definition)
-                self.on_offers(live)
+                self.offers.emit(live)
             case Reloaded():
                 live.settled.clear()
                 self._interrupt(live, "was reloaded")
@@ -132,4 +133,4 @@ class Pages:
     def _interrupt(self, live: LivePage, reason: str) -> None:
         self.broker.end(live.page.id, reason)
         live.offers.clear()
-        self.on_offers(live)
+        self.offers.emit(live)

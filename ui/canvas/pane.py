@@ -140,7 +140,7 @@ class CanvasPane(QWidget):
     def _create(self, view_class: type[View], page: Page) -> None:
         view = self._views[page.id] = view_class(page, self._link, self._commands)
         if self.front and self.front.page.card.id == page.card.id:
-            view.resume_at = self.front.scrolled()
+            view.succeed(self.front)
         view.changed.connect(self._describe)
         self._stack.addWidget(view)
         view.resize(self._stack.geometry().size())

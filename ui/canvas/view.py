@@ -47,6 +47,9 @@ class View(QWidget):
         self._closed = False
         self.setAccessibleName(page.card.title)
 
+    def succeed(self, earlier: "View") -> None:
+        self.resume_at = earlier.scrolled()
+
     def start(self) -> None:
         """Begin drawing, now that the view has its place and size."""
         self.report(Loaded())
