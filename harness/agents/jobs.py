@@ -51,7 +51,7 @@ class Jobs:
 
     async def cancel_newest(self) -> str | None:
         """Cancel the newest job of any project, and say which it was. None if there is none."""
-        return await cancel(next(reversed(self.everywhere.values()))) if self._crew.jobs else None
+        return await cancel(next(reversed(self.everywhere.values()))) if self.everywhere else None
 
     async def _interrupt(self) -> None:
         self._closing = True
