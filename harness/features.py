@@ -10,7 +10,19 @@ from .canvas.stage import Canvas
 from .mcp import guests
 from .records.store import Collections
 from .session import Session
-from .tools import desktop, domains, everyday, files, memory, query_table, search_files, shell, timers, web
+from .tools import (
+    desktop,
+    domains,
+    editing,
+    everyday,
+    files,
+    memory,
+    query_table,
+    search_files,
+    shell,
+    timers,
+    web,
+)
 
 
 class Features(NamedTuple):
@@ -24,6 +36,7 @@ def install(session: Session) -> Features:
     canvas = Canvas(session, Collections(session.db, session.project).table)
     # Order matters for phrases: the earlier one wins.
     domains.register(session)
+    editing.register(session)
     files.register(session)
     timers.register(session)  # "Delete the timer" is not about timer.py.
     desktop.register(session)

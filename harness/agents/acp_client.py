@@ -10,7 +10,7 @@ from uuid import uuid4
 
 from acp import RequestError, schema
 
-from ..files.textfile import read_text, write_atomically
+from ..files.textfile import decode_to_edit, read_if_there, read_text, write_atomically
 from ..tool import ToolError
 from .events import PlanItem, StepState
 from .pi import asked_action
@@ -102,7 +102,7 @@ class Client:
         arguments = {"path": path, "content": content}
         action = Action(uuid4().hex, f"Write {path}", "edit", paths=[path], arguments=arguments)
         async with self._file(action) as file:
-            await asyncio.to_thread(write_atomically, file, content.encode(errors="replace"))
+            await asyncio.to_thread(_save, file, content.encode(errors="replace").decode())
         return schema.WriteTextFileResponse()
 
     @asynccontextmanager
@@ -150,6 +150,12 @@ class Client:
         if action.server:
             action.kind = "other"  # Codex reports it as a command.
         return action
+
+
+def _save(path: Path, text: str) -> None:
+    """In the file's own encoding, which the agent was never shown. Plain line ends become its usual ones."""
+    file = decode_to_edit(read_if_there(path), path.name)
+    write_atomically(path, file.encode(text if "\r" in text else file.with_line_ends(text)))
 
 
 def _edit(diff: schema.FileEditToolCallContent) -> Edit:

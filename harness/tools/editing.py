@@ -1,17 +1,33 @@
 """Changing workspace files so that each change can be undone."""
 
 import asyncio
-import hashlib
 import stat
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import TypeVar
 
-from ..events import Event
-from ..files.textfile import TextFile, decode, read_bytes, write_atomically
+from ..events import Event, Notice
+from ..files.edits import Edit, is_as_before, unpacked
+from ..files.edits import fingerprint as fingerprint
+from ..files.textfile import (
+    MAX_FILE_BYTES,
+    TextFile,
+    decode_to_edit,
+    is_read_only,
+    read_if_there,
+    remove_dead_drafts,
+    write_atomically,
+)
+from ..files.undo import Facts
 from ..session import Session
 from ..tool import ToolError
+
+_TIDIED_CHANGES = 5
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -21,59 +37,101 @@ class FileChanged(Event):
     path: Path
 
 
-def fingerprint(data: bytes | None) -> str | None:
-    return None if data is None else hashlib.sha256(data).hexdigest()
+def register(session: Session) -> None:
+    session.changes.reverters["file"] = partial(revert_file, session)
+    # A change is recorded before it is written, so the last few tell where a crash may have left a draft.
+    latest = list(session.changes.recorded("file").values())[-_TIDIED_CHANGES:]
+    for folder in {".", *(str(PurePosixPath(facts["path"]).parent) for facts in latest)}:
+        with suppress(ToolError):
+            remove_dead_drafts(session.workspace.resolve(folder))
 
 
 async def change_file(session: Session, path: Path, change: Callable[[bytes | None], bytes | None]) -> int:
     """Put `change(old bytes)` in the file's place, where None is no file. Returns the change to undo."""
-    async with session.changes.exclusively():
-        before = await asyncio.to_thread(_contents, path)
-        after = await asyncio.to_thread(change, before)
-        facts = {
-            "path": session.workspace.name(path),
-            "after": fingerprint(after),
-            "mode": None if before is None else stat.S_IMODE(path.stat().st_mode),
-        }
+    name = session.workspace.name(path)
+
+    def plan() -> Edit:
+        before = read_if_there(path)
+        _check_writable(path, name)
+        after = change(before)
+        if len(after or b"") > MAX_FILE_BYTES:
+            raise ToolError(f"{name} would be over the limit of {MAX_FILE_BYTES // 1_000_000} MB.")
+        return Edit(name, before, after, None if before is None else stat.S_IMODE(path.stat().st_mode))
+
+    async def make(edit: Edit) -> int:
         # Recorded first: a crash between the two steps must not lose the old version.
-        recorded = session.changes.record("file", facts, before)
+        recorded = await session.changes.record_large("file", *await asyncio.to_thread(edit.packed))
         try:
-            await _put(path, after, None)
+            await _put(session, path, edit.after, None)
         except OSError:
             session.changes.discard(recorded)
             raise
-    session.emit(FileChanged(path))
-    return recorded
+        return recorded
+
+    async with session.changes.exclusively(), session.changes.making(path):
+        await session.db.writable()
+        return await _to_the_end(make(await asyncio.to_thread(plan)))
 
 
 async def change_text(session: Session, path: Path, change: Callable[[TextFile], str]) -> int:
     """The same for a text file, which keeps its encoding. One that is not there starts empty."""
+    file = TextFile()
 
     def recode(before: bytes | None) -> bytes:
-        file = decode(before or b"", path.name)
+        nonlocal file
+        file = decode_to_edit(before, path.name)
         return file.encode(change(file))
 
-    return await change_file(session, path, recode)
+    recorded = await change_file(session, path, recode)
+    name_encoding(session, path, file)
+    return recorded
 
 
-async def revert_file(session: Session, facts: Mapping[str, Any], before: bytes | None) -> str:
+def name_encoding(session: Session, path: Path, file: TextFile) -> None:
+    """Tell the person when the letters of a file were a guess."""
+    if note := file.note(path.name):
+        session.emit(Notice("encoding", note))
+
+
+async def revert_file(session: Session, facts: Facts, replaced: bytes | None) -> str:
     name = facts["path"]
     path = session.workspace.resolve(name)
-    async with session.changes.exclusively():
-        now = await asyncio.to_thread(_contents, path)
-        if now != before and fingerprint(now) != facts["after"]:
+
+    def plan() -> bytes | None:
+        now = read_if_there(path)
+        if is_as_before(facts, replaced, now):
+            return now
+        if fingerprint(now) != facts["after"] or path != session.workspace.root / name:
             raise ToolError(f"{name} has changed since, so I left it as it is.")
-        await _put(path, before, facts["mode"])
-    session.emit(FileChanged(path))
+        _check_writable(path, name)
+        return unpacked(facts, replaced, now)
+
+    async with session.changes.exclusively(), session.changes.making(path):
+        try:
+            before = await asyncio.to_thread(plan)
+            await _to_the_end(_put(session, path, before, facts["mode"]))
+        except OSError as error:
+            raise ToolError(f"I could not put {name} back: {error.strerror}.") from error
     return f"I removed {name} again." if before is None else f"I put {name} back as it was."
 
 
-def _contents(path: Path) -> bytes | None:
-    return read_bytes(path) if path.exists() else None
+def _check_writable(path: Path, name: str) -> None:
+    if is_read_only(path):
+        raise ToolError(f"{name} is read-only, so I left it as it is.")
 
 
-async def _put(path: Path, data: bytes | None, mode: int | None) -> None:
+async def _put(session: Session, path: Path, data: bytes | None, mode: int | None) -> None:
     if data is None:
-        path.unlink(missing_ok=True)
+        await asyncio.to_thread(path.unlink, missing_ok=True)
     else:
         await asyncio.to_thread(write_atomically, path, data, mode)
+    session.emit(FileChanged(path))
+
+
+async def _to_the_end(work: Awaitable[T]) -> T:
+    """A thread cannot be stopped, so the file stays locked until it has written, even after a stop."""
+    task = asyncio.ensure_future(work)
+    try:
+        return await asyncio.shield(task)
+    finally:
+        await asyncio.wait([task])

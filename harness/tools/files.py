@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 
 from ...models.messages import ToolCall
@@ -12,7 +11,7 @@ from ..files.textfile import TextFile, read_text
 from ..session import Session
 from ..text import count, spoken_list
 from ..tool import Call, Need, Result, Tool, ToolError, parameters
-from .editing import change_file, change_text, fingerprint, revert_file
+from .editing import change_file, change_text, fingerprint, name_encoding
 
 PAGE_BYTES = 30_000
 MAX_LISTED = 300
@@ -21,7 +20,6 @@ _SPOKEN_NAMES = 8
 
 def register(session: Session) -> None:
     files = _Files(session)
-    session.changes.reverters["file"] = partial(revert_file, session)
     for tool in (
         Tool(
             "read_file",
@@ -96,6 +94,7 @@ class _Files:
     async def read(self, call: Call) -> Result:
         path, name = self._target(call)
         file = await asyncio.to_thread(read_text, path)
+        name_encoding(self._session, path, file)
         # A page has to survive the context's own trimming of results.
         pages = await asyncio.to_thread(
             _pages, file.text, min(PAGE_BYTES, self._session.model.window * 3 // 4)
@@ -209,14 +208,11 @@ def appended(file: TextFile, addition: str) -> str:
 
 
 def _replaced(file: TextFile, old: str, new: str, name: str) -> str:
-    # Matching in the saved text leaves every other line end alone, even in a file of mixed ones.
-    ending = file.with_line_ends
-    saved = ending(old) if ending(old) in file.raw else old
-    found = file.raw.count(saved)
+    found = file.count(old)
     if found != 1:
         advice = "Give more of the text around it." if found else "Read the file and copy the text exactly."
         raise ToolError(f"The old text occurs {count(found, 'time')} in {name}. {advice}")
-    return file.raw.replace(saved, ending(new))
+    return file.replaced(old, new)
 
 
 def _pages(text: str, size: int) -> list[str]:

@@ -44,14 +44,16 @@ def command_need(command_line: str) -> Need:
 
 async def run_in_workspace(session: Session, argv: Sequence[str]) -> Result:
     """Run a program that has been approved, with no input. Cancelling ends all that it started."""
+    session.changes.record_lasting("the command that was run")
     try:
-        done = await children.run(
-            argv,
-            timeout=TIME_LIMIT,
-            max_output=KEPT_START_BYTES,
-            keep_end=KEPT_END_BYTES,
-            cwd=session.workspace.root,
-        )
+        async with session.changes.making():
+            done = await children.run(
+                argv,
+                timeout=TIME_LIMIT,
+                max_output=KEPT_START_BYTES,
+                keep_end=KEPT_END_BYTES,
+                cwd=session.workspace.root,
+            )
     except OSError as error:
         return Result(f"{argv[0]} could not be started: {error.strerror or error}.", "error", "no")
     output = _TERMINAL_CODES.sub("", done.output).rstrip()

@@ -1,7 +1,6 @@
 """One bounded HTTP request, checked on every hop."""
 
 import asyncio
-import codecs
 import re
 import ssl
 from base64 import b64encode
@@ -43,14 +42,9 @@ class Response:
     @property
     def text(self) -> str:
         """Raises `ToolError` for binary data."""
-        declared = self.content_type + (self.body[:2048].decode("latin-1") * ("html" in self.media_type))
-        if charset := re.search(r"""charset=["']?([\w-]+)""", declared, re.IGNORECASE):
-            with suppress(LookupError, ValueError):
-                # As browsers do: pages that claim Latin-1 are full of Windows' quotes and euro signs.
-                codec = codecs.lookup(charset[1]).name
-                text = self.body.decode("cp1252" if codec == "iso8859-1" else codec, errors="replace")
-                return text.encode(errors="replace").decode().removeprefix("\ufeff")  # No half characters.
-        return decode(self.body, self.url).raw
+        charset = _charset(self.content_type)
+        text = decode(self.body, self.url, [charset] if charset else None).raw
+        return text.encode(errors="replace").decode().removeprefix("\ufeff")  # No half characters.
 
 
 async def fetch(
@@ -102,6 +96,16 @@ async def fetch(
         reason = str(error) or type(error).__name__
         raise ToolError(f"The request to {host_of(target)} failed: {reason}") from error
     raise ToolError(f"{url} redirects more than {MAX_REDIRECTS} times.")
+
+
+def _charset(content_type: str) -> str | None:
+    """The encoding that a header names, if there is such a one."""
+    from chardet.registry import lookup_encoding
+
+    named = re.search(r"""charset=["']?([\w-]+)""", content_type, re.IGNORECASE)
+    encoding = lookup_encoding(named[1]) if named else None
+    # As browsers do: pages that claim Latin-1 are full of Windows' quotes and euro signs.
+    return "cp1252" if encoding in ("iso8859-1", "ascii") else encoding
 
 
 @cache

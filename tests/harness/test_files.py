@@ -123,9 +123,9 @@ async def test_an_edit_keeps_encoding_line_ends_and_mode(bench, encoding, end):
     ("old", "new", "cause"), [("x", "y", "0 times"), ("a", "b", "2 times"), ("é", "日", "saved as cp1252")]
 )
 async def test_an_edit_that_cannot_be_exact_changes_nothing(bench, old, new, cause):
-    (bench.workspace / "f.txt").write_bytes(b"a \xe9 a")
+    (bench.workspace / "f.txt").write_bytes(b"a cr\xe8me br\xfbl\xe9e a")
     assert cause in (await bench.call("edit_file", path="f.txt", old=old, new=new)).output
-    assert (bench.workspace / "f.txt").read_bytes() == b"a \xe9 a"
+    assert (bench.workspace / "f.txt").read_bytes() == b"a cr\xe8me br\xfbl\xe9e a"
 
 
 async def test_pages_add_up_to_the_file(tmp_path):
