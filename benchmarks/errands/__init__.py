@@ -1,0 +1,1 @@
+"""Everyday requests, judged by what a person would find afterwards."""

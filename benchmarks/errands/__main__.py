@@ -1,0 +1,40 @@
+"""Everyday requests with a real model, each in a fresh project, judged by what a person would find.
+
+python -m benchmarks.errands [KIND or ID …] [--model NAME] [--url URL] [--part PART] [--tell failures]
+"""
+
+import argparse
+import asyncio
+import os
+
+from benchmarks.errands import score
+from benchmarks.errands.errand import PARTS, chosen
+from benchmarks.errands.project import chat_model
+from benchmarks.rig import isolated
+
+
+def parse() -> argparse.Namespace:
+    parser = argparse.ArgumentParser("python -m benchmarks.errands", description=__doc__.splitlines()[0])
+    add = parser.add_argument
+    add("names", nargs="*", metavar="KIND or ID", help="such as timers or lists.add; else all")
+    add("--model", default="", help="a catalogue name or a .gguf file; with --url, the server's name for it")
+    add("--url", default="", help="an OpenAI-compatible server; its key is read from VOICEBOX_LLM_KEY")
+    add("--part", choices=[*PARTS, "both"], default="tuned")
+    add("--tell", choices=["none", "failures", "all"], default="none", help="print turns, calls and replies")
+    add("--reveal", action="store_true", help="name and tell held-out errands too, which spoils them")
+    args = parser.parse_args()
+    args.errands = chosen(PARTS if args.part == "both" else [args.part], args.names)
+    if unknown := set(args.names) - {name for errand in args.errands for name in (errand.id, errand.kind)}:
+        parser.error(f"no such errands: {', '.join(sorted(unknown))}")
+    return args
+
+
+async def measure(args: argparse.Namespace, key: str) -> None:
+    async with chat_model(args.model, args.url, key) as chat:
+        await score.measure(args.errands, chat, told=args.tell, reveal=args.reveal)
+
+
+if __name__ == "__main__":
+    arguments, secret = parse(), os.environ.get("VOICEBOX_LLM_KEY", "")
+    with isolated():
+        asyncio.run(measure(arguments, secret))
