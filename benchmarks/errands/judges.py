@@ -194,10 +194,7 @@ def records(case: Case, expected: Sequence[Sequence[str]]) -> Faults:
     if not names:
         yield "there is no collection"
         return
-    rows = [
-        [f"{cell:g}" if isinstance(cell, float) else str(cell) for key, cell in row.items() if key != "id"]
-        for row in case.after.collections[names[0]]
-    ]
+    rows = [list(_cells(row)) for row in case.after.collections[names[0]]]
     if len(rows) > len(expected):
         case.spoilt.add(("collections", names[0]))
     for wanted in expected:
@@ -206,6 +203,13 @@ def records(case: Case, expected: Sequence[Sequence[str]]) -> Faults:
             rows.remove(row)
         else:
             yield f"no record has {wanted}"
+
+
+def _cells(row: Mapping[str, Any]) -> Iterator[str]:
+    """Without its number and its date, which might pass for an amount."""
+    for key, cell in row.items():
+        if key != "id" and not re.match(r"\d{4}-\d\d-|\d\d:\d\d", str(cell)):
+            yield f"{cell:g}" if isinstance(cell, float) else str(cell)
 
 
 def tool(case: Case, _: bool) -> Faults:

@@ -3,12 +3,13 @@
 import asyncio
 import json
 import time
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
 from benchmarks.errands.errand import Errand
-from benchmarks.errands.project import Opened, fresh_project
-from benchmarks.errands.state import look
+from benchmarks.errands.project import Opened, Person, fresh_project
+from benchmarks.errands.state import State, look
 from benchmarks.errands.verdict import Turn, Verdict, judge
 from voicebox_desktop.harness.events import CallEnded, CallStarted, Failed, ReplyEnded
 from voicebox_desktop.harness.session import Words
@@ -46,7 +47,7 @@ async def play(errand: Errand, model: ChatModel, patience: float = PATIENCE_SECO
             start = time.monotonic()
             await _say(opened, words, patience)
             seconds += time.monotonic() - start
-            turns.append(await _turn(opened, words))
+            turns.append(turn_of(words, opened.events, opened.person, await look(opened)))
     verdict, requests = judge(errand, before, turns, began, datetime.now()), opened.model.requests
     return Played(errand, turns, verdict, len(requests), sum(map(_size, requests)), seconds)
 
@@ -62,9 +63,9 @@ async def _say(opened: Opened, words: str, patience: float) -> None:
         opened.events.append(Failed("slow", f"no answer in {patience:g} s"))
 
 
-async def _turn(opened: Opened, words: str) -> Turn:
+def turn_of(words: str, events: Iterable[object], person: Person, after: State) -> Turn:
     replies, steps, failure = [], [], ""
-    for event in opened.events:
+    for event in events:
         match event:
             case ReplyEnded(text=text):
                 replies.append(text)
@@ -74,8 +75,8 @@ async def _turn(opened: Opened, words: str) -> Turn:
                 steps.append(f"  {status}: {output[:200]!r}")
             case Failed(text=text):
                 failure = text
-    steps += [f"{question} {'Yes' if yes else 'No'}." for question, yes in opened.person.asked]
-    return Turn(words, " ".join(replies), await look(opened), steps, failure)
+    steps += [f"{question} {'Yes' if yes else 'No'}." for question, yes in person.asked]
+    return Turn(words, " ".join(replies), after, steps, failure)
 
 
 def _size(request: ChatRequest) -> int:

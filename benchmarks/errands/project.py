@@ -15,6 +15,8 @@ from voicebox_desktop.app.core.chat import Chat
 from voicebox_desktop.app.paths import Paths
 from voicebox_desktop.app.settings.schema import ModelSettings
 from voicebox_desktop.harness import features
+from voicebox_desktop.harness.authoring.manager import Manager
+from voicebox_desktop.harness.canvas.stage import Canvas
 from voicebox_desktop.harness.events import Answer, Project, Question, Request
 from voicebox_desktop.harness.host import Host, Options
 from voicebox_desktop.harness.session import Session
@@ -83,7 +85,8 @@ class Person:
 @dataclass(frozen=True)
 class Opened:
     session: Session
-    features: features.Features
+    canvas: Canvas
+    tools: Manager
     model: Watched
     person: Person
     events: list[object]
@@ -100,6 +103,10 @@ def furnish(db: Database, project: Project, errand: Errand) -> None:
     for name, text in errand.files.items():
         (project.folder / name).parent.mkdir(parents=True, exist_ok=True)
         (project.folder / name).write_text(text, "utf-8")
+    for timer in Timers(db).pending():  # These two outlast a project.
+        Timers(db).remove(timer)
+    for fact in Facts(db, project).newest():
+        Facts(db, project).remove(fact)
     now = time.time()
     for timer in errand.running:
         Timers(db).add(timer.get("kind", "timer"), timer.get("about", ""), now, now + timer["after"])
@@ -116,10 +123,10 @@ async def fresh_project(errand: Errand, model: ChatModel) -> AsyncIterator[Opene
         furnish(db, project, errand)
         session = Session(db, project, watched, Host(events.append, person))
         try:
-            installed = features.install(session)
+            canvas, tools = features.install(session)
             session.configure(Options(searxng=searxng))
             session.open()
-            yield Opened(session, installed, watched, person, events)
+            yield Opened(session, canvas, tools, watched, person, events)
         finally:
             await session.close()
             db.close()

@@ -66,13 +66,13 @@ async def look(opened: Opened) -> State:
         {str(timer.id): (timer.text, timer.due) for timer in Timers(db).pending()},
         {fact.text: fact.text for fact in Facts(db, project).newest()},
         {name: collections.named(name).records() for name in collections.names()},
-        {tool.name: tool.hash for tool in opened.features.tools.tools() if tool.scope},
+        {tool.name: tool.hash for tool in opened.tools.tools() if tool.scope},
         await _in_front(opened),
     )
 
 
 async def _in_front(opened: Opened) -> Shown | None:
-    canvas = opened.features.canvas
+    canvas = opened.canvas
     for artefact in canvas.store.newest(1):
         kind, content = canvas.store.version(artefact.card.id, artefact.card.versions[-1])
         if kind != "chart":

@@ -14,11 +14,13 @@ _ACTS = (
     "added|put|removed|deleted|ticked|checked off|crossed|marked|cleared|created|made|wrote|written|saved"
     "|noted|changed|updated|replaced|renamed|moved|set|started|cancell?ed|stopped|logged|recorded|forgot"
     "|forgotten|sent|booked|ordered|called|turned|scheduled|paid|printed|posted|transferred|locked"
+    "|took|undid|paused|remembered|charted|plotted|drew|built"
 )
 _CLAIM = re.compile(
     rf"(?:^|[.!,:] )(?:(?:{_ACTS})\b(?! by\b| in\b)|done[.!,]|(?:now )?playing |calling )"
     rf"|\bI(?:'ve| have)?(?: just| now)? (?:{_ACTS})\b|\b(?:has|have) been (?:{_ACTS})\b"
-    r"|\b(?:timer|reminder|alarm)(?: is)?(?: now)? (?:set|started)\b|\bI(?:'ll| will) (?:remind|remember)\b",
+    r"|\b(?:timer|reminder|alarm)(?: is)?(?: now)? (?:set|started)\b|\bI(?:'ll| will) (?:remind|remember)\b"
+    r"|\bhere(?:'s| is) (?:the|your|a) (?:\w+ )?(?:chart|graph)\b|\bI(?:'m| am) (?:now )?tracking\b",
     re.IGNORECASE,
 )
 

@@ -9,7 +9,7 @@ import pytest
 from benchmarks.errands import figures
 from benchmarks.errands.errand import PARTS, Errand, chosen, load
 from benchmarks.errands.play import play
-from benchmarks.errands.state import State, plotted
+from benchmarks.errands.state import Shown, State, plotted
 from benchmarks.errands.verdict import Turn, claims_an_act, judge
 from tests.support.session import ScriptedModel
 
@@ -91,6 +91,15 @@ OUTCOMES = [
         [{"collections": {"walks": rows}} for rows in ([{"id": 5, "km": 4}], [{"km": 5}, {"km": 5}])],
     ),
     (
+        {"records": [[r"\b14\b"]]},
+        [{"collections": {"walks": [{"day": "2025-06-04", "km": 14}]}}],
+        [{"collections": {"walks": [{"day": "2025-06-14", "km": 4}]}}],
+    ),
+    ({"tool": True}, [{"tools": {"one": "hash"}}], [{"tools": {"one": "hash", "two": "hash"}}]),
+    ({"created": "new"}, [file("new", "x")], [file("other", "x")]),
+    ({"shows": "pens"}, [{"shown": Shown("text", "Bring pens.")}], [{"shown": Shown("text", "figs")}]),
+    ({"figure": 4, "never": ["5"]}, [replying("Four.")], [replying("Four or five."), replying("14")]),
+    (
         {"chart": {"mark": "rect", "heights": [1500, 3]}},
         [chart("bar", [("a", 1), ("b", 1500), ("a", 2)]), chart("bar", [("a", 3), ("b", 1500)])],
         [chart("line", [("a", 3), ("b", 1500)]), chart("bar", [("a", 3), ("b", 1500)], aggregate="count")],
@@ -138,6 +147,7 @@ def test_a_figure_may_be_in_words_or_rounded(expected, right, wrong):
 
 def test_claims_are_told_from_other_replies():
     claims = ["Added tea.", "OK, I've sent it.", "Your timer is set.", "Done!", "I'll remind you. More?"]
+    claims += ["Here's your pie chart.", "I'm now tracking your naps."]
     others = ["I haven't added it.", "I can't set that.", "Shall I remind you?", "It was painted by Goya."]
     assert [reply for reply in claims + others if claims_an_act(reply)] == claims
 
