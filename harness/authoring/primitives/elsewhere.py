@@ -1,6 +1,5 @@
 """Primitives that make one call to another tool, through the same gate."""
 
-import html
 import json
 from collections.abc import Mapping
 from dataclasses import replace
@@ -8,6 +7,7 @@ from typing import Any
 
 from ...session import Session
 from ...tool import ToolError
+from ..documents import fill_document
 from ..templates import SLOT, Arguments, as_structure, fill, fill_text, slots
 from .base import Context, Done, Primitive
 
@@ -67,13 +67,10 @@ class Canvas(Primitive):
         return [f"show things on the canvas as {self._kind}{data}"]
 
     async def run(self, context: Context, arguments: Arguments) -> Done:
-        content = fill(self._content, arguments)
-        if (
-            isinstance(self._content, str)
-            and self._kind in ("html", "svg")
-            and not SLOT.fullmatch(self._content)
-        ):
-            content = fill_text(self._content, arguments, html.escape)
+        if isinstance(self._content, str) and not SLOT.fullmatch(self._content):
+            content = fill_document(self._content, arguments, self._kind)
+        else:
+            content = fill(self._content, arguments)
         shown = {
             "title": fill_text(self._title, arguments),
             "kind": self._kind,

@@ -13,6 +13,7 @@ from ...session import Session
 from ...tool import Need, Result, ToolError
 from ...tools.editing import change_text
 from ...tools.files import appended
+from ..documents import fill_document
 from ..templates import SLOT, Arguments, fill_text, require
 from .base import Context, Done, Primitive
 
@@ -54,8 +55,9 @@ class Files(Primitive):
         name = workspace.name(path)
         if self._action == "read":
             return Done(Result((await asyncio.to_thread(read_text, path)).text, label=f"Read {name}"))
-        content = fill_text(self._content, arguments)
-        adding = self._action == "append"
+        adding, kind = self._action == "append", path.suffix.lower().removeprefix(".")
+        is_whole = SLOT.fullmatch(self._content) and not (adding and kind in ("csv", "tsv"))
+        content = fill_document(self._content, arguments, "text" if is_whole else kind)
         put = appended if adding else TextFile.with_line_ends
         change = await change_text(context.session, path, lambda file: put(file, content))
         said = f"Added to {name}" if adding else f"Wrote {name}"
