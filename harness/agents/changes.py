@@ -1,118 +1,148 @@
-"""What changed in the workspace while a job ran. It needs no repository, and never writes to one."""
+"""What a job has changed in the workspace, told apart from what the user is known to have changed."""
 
 import asyncio
-import difflib
-import os
 import stat
+import threading
 import time
 import zlib
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import AsyncIterator, Callable, Collection, Iterable, Iterator
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
-from itertools import chain, islice
 from pathlib import Path
 
-from ..files.textfile import decode
-from ..files.workspace import MAX_WALKED_FILES, Workspace
-from ..process.children import run
-from ..text import shorten
+from ..files.edits import Edit
+from ..files.textfile import read_bytes
+from ..files.undo import Facts
+from ..files.workspace import Workspace
 from ..tool import ToolError
+from ..turn.dispatch import current_call
+from .diffs import MAX_DIFF_CHARACTERS, describe_bytes, without_contents
+from .listing import Listing, list_work
 
-MAX_COMPARED_BYTES = 500_000
+MAX_KEPT_FILE_BYTES = 10_000_000
 MAX_KEPT_BYTES = 50_000_000
-MAX_DIFF_CHARACTERS = 1_000_000
 _CLOCK_SLACK_NS = 2 * 10**9  # File times can be this coarse.
-_LISTING_SECONDS = 30
-_LISTING_BYTES = 20_000_000
-_NOT_WORK = (".git", ".hg", ".venv", "node_modules", "__pycache__")
 
 
 @dataclass(frozen=True)
-class _Kept:
-    stamp: tuple[int, int, int]
-    packed: bytes | None
-    """None for a file that is too large."""
+class Changed:
+    """One stretch of a job's work on a file. An edit by the user ends a stretch."""
+
+    name: str
+    diff: str
+    facts: Facts | None = None
+    """Those of its undo step. None if the file cannot be put back."""
+    replaced: bytes | None = None
+
+
+@dataclass(frozen=True)
+class _Seen:
+    size: int
+    mode: int
+    times: tuple[int, int]
 
 
 class Snapshot:
-    def __init__(self, workspace: Workspace) -> None:
+    """`claimed` gives the files that the agent says it has edited."""
+
+    def __init__(self, workspace: Workspace, claimed: Callable[[], Collection[str]] = tuple) -> None:
         self._workspace = workspace
-        self._files: dict[str, _Kept] = {}
+        self._claimed = claimed
+        self._first = Listing()
+        self._seen: dict[str, _Seen] = {}
+        self._packed: dict[str, bytes] = {}
+        self._found: list[Changed] = []
+        self._commands = 0
+        self._room_for_diffs = MAX_DIFF_CHARACTERS
+        self._looking = threading.Lock()
         self._begun = time.time_ns() - _CLOCK_SLACK_NS
 
     async def take(self) -> None:
-        await asyncio.to_thread(self._keep, await self._names())
+        self._first = await list_work(self._workspace.root)
+        await asyncio.to_thread(self._keep_first)
 
-    async def changes(self) -> dict[str, str]:
-        """The diff of each file that is no longer as it was taken."""
-        return await asyncio.to_thread(self._compare, await self._names())
+    async def changes(self) -> list[Changed]:
+        """All of the job's, oldest first."""
+        await self._catch_up(None)
+        return self._found
 
-    async def _names(self) -> list[str]:
-        root = self._workspace.root
-        if (root / ".git").exists():
-            # Git knows what is ignored. The folder's own configuration must not start a program here.
-            listing = [
-                "git",
-                "-c",
-                "core.fsmonitor=false",
-                "-C",
-                str(root),
-                "ls-files",
-                "-zco",
-                "--exclude-standard",
-            ]
-            with suppress(OSError):
-                done = await run(listing, timeout=_LISTING_SECONDS, max_output=_LISTING_BYTES, cwd=os.sep)
-                if done.code == 0:
-                    return await asyncio.to_thread(self._opened, done.output.split("\0")[:-1])
-        return await asyncio.to_thread(lambda: list(islice(self._walk(root), MAX_WALKED_FILES)))
-
-    def _opened(self, names: list[str]) -> list[str]:
-        """Git names a submodule or a repository within its own, but not the files in there."""
-        paths = (self._workspace.root / name for name in names)
-        inner = (path for path in paths if os.path.isdir(path) and not path.is_symlink())  # noqa: PTH112
-        return [*names, *islice(chain.from_iterable(map(self._walk, inner)), MAX_WALKED_FILES)]
-
-    def _walk(self, top: Path) -> Iterator[str]:
-        for folder, folders, files in os.walk(top):
-            folders[:] = sorted(n for n in folders if not (n in _NOT_WORK or n.endswith("_cache")))
-            yield from (self._workspace.name(self._workspace.root / folder / name) for name in sorted(files))
-
-    def _keep(self, names: list[str]) -> None:
-        room = MAX_KEPT_BYTES
-        for name in names:
-            if stamp := self._stamp(name):
-                data = self._read(name, stamp) if room > 0 else None
-                self._files[name] = _Kept(stamp, None if data is None else zlib.compress(data, 1))
-                room -= len(data or b"")
-
-    def _compare(self, names: list[str]) -> dict[str, str]:
-        diffs, room = {}, MAX_DIFF_CHARACTERS
-        for name in sorted({*names, *self._files}):
-            kept, stamp = self._files.get(name), self._stamp(name)
-            if stamp == (kept and kept.stamp) or name.startswith(".aider.tags.cache"):
-                continue
-            if kept is None and stamp and max(stamp[1:]) < self._begun:
-                continue  # It was there before, but ignored or beyond the limit of the listing.
-            old = zlib.decompress(kept.packed) if kept and kept.packed is not None else None
-            new = self._read(name, stamp) if stamp else None
-            if old is not None and old == new:
-                continue
-            if room <= 0 or (kept and old is None) or (stamp and new is None):
-                diffs[name] = _without_contents(name, "too large to show")
-            else:
-                diffs[name] = self._diff(name, old, new)
-                room -= len(diffs[name])
-        return diffs
-
-    def _diff(self, name: str, old: bytes | None, new: bytes | None) -> str:
+    @asynccontextmanager
+    async def sparing(self, path: Path | None) -> AsyncIterator[None]:
+        """A `Watcher`: what happens to the file in here is not the job's doing."""
+        if (call := current_call.get(None)) and call.caller.kind == "job":
+            yield
+            return
+        await self._catch_up(path)
+        self._commands += path is None
         try:
-            before, after = (None if data is None else decode(data, name).raw for data in (old, new))
-        except ToolError:
-            return _without_contents(name, "not text")
-        return describe_edit(self._workspace, name, before, after)
+            yield
+        finally:
+            try:
+                await self._catch_up(path, blame=path is None)
+            finally:
+                self._commands -= path is None
 
-    def _stamp(self, name: str) -> tuple[int, int, int] | None:
+    async def _catch_up(self, path: Path | None, *, blame: bool = True) -> None:
+        workspace = self._workspace
+        # While a command of the user's runs, only the agent's word tells who changed a file.
+        only = () if not blame else self._claimed() if self._commands else None
+        names = [workspace.name(path)] if path else (await list_work(workspace.root)).names
+
+        def compare() -> None:
+            with self._looking:
+                for name, edit in self._differing(names if path else sorted({*names, *self._seen})):
+                    if only is None or name in only:
+                        self._found.append(self._described(name, edit))
+
+        await asyncio.to_thread(compare)
+
+    def _keep_first(self) -> None:
+        """Small files first, so that a few films do not crowd out the notes."""
+        self._seen = {name: seen for name in self._first.names if (seen := self._look(name))}
+        room = MAX_KEPT_BYTES
+        for name, seen in sorted(self._seen.items(), key=lambda item: item[1].size):
+            if seen.size > min(room, MAX_KEPT_FILE_BYTES):
+                break
+            self._keep(name, self._read(name))
+            room -= seen.size
+
+    def _differing(self, names: Iterable[str]) -> Iterator[tuple[str, Edit | None]]:
+        """Each file that is not as last seen, which is now seen anew. No edit, if a side is unknown."""
+        for name in names:
+            old, now = self._seen.get(name), self._look(name)
+            if now == old or name.startswith(".aider.tags.cache"):
+                continue
+            missed = old is None and self._first.may_have_missed(name)
+            if missed and now and max(now.times) < self._begun:
+                continue
+            packed = self._packed.pop(name, None)
+            before = None if packed is None else zlib.decompress(packed)
+            after = self._read(name) if now else None
+            if now:
+                self._seen[name] = now
+                self._keep(name, after)
+            else:
+                del self._seen[name]
+            if missed or (old and before is None) or (now and after is None):
+                yield name, None
+            elif before != after:
+                yield name, Edit(name, before, after, old.mode if old else None)
+
+    def _described(self, name: str, edit: Edit | None) -> Changed:
+        if edit is None:
+            return Changed(name, without_contents(name, "no earlier version was kept"))
+        if self._room_for_diffs > 0:
+            diff = describe_bytes(self._workspace, name, edit.before, edit.after)
+            self._room_for_diffs -= len(diff)
+        else:
+            diff = without_contents(name, "too large to show")
+        return Changed(name, diff, *edit.packed())
+
+    def _keep(self, name: str, data: bytes | None) -> None:
+        if data is not None and len(data) <= MAX_KEPT_FILE_BYTES:
+            self._packed[name] = zlib.compress(data, 1)
+
+    def _look(self, name: str) -> _Seen | None:
         """None unless it is an ordinary file, and not one of Voicebox's own."""
         path = self._workspace.root / name
         try:
@@ -121,44 +151,21 @@ class Snapshot:
             return None
         if not stat.S_ISREG(status.st_mode) or self._workspace.is_private(path):
             return None
-        return status.st_size, status.st_mtime_ns, status.st_ctime_ns
+        return _Seen(status.st_size, stat.S_IMODE(status.st_mode), (status.st_mtime_ns, status.st_ctime_ns))
 
-    def _read(self, name: str, stamp: tuple[int, int, int]) -> bytes | None:
-        try:
-            return (self._workspace.root / name).read_bytes() if stamp[0] <= MAX_COMPARED_BYTES else None
-        except OSError:
-            return None
-
-
-def one_diff(diffs: dict[str, str]) -> str:
-    return shorten("".join(diffs.values()), MAX_DIFF_CHARACTERS)
+    def _read(self, name: str) -> bytes | None:
+        """Never through a link: a folder that git knows may have become one."""
+        with suppress(ToolError, OSError):
+            if (path := self._workspace.resolve(name)) == self._workspace.root / name:
+                return read_bytes(path)
+        return None
 
 
-def describe_edit(workspace: Workspace, path: str, old: str | None, new: str | None) -> str:
-    """A unified diff that never shows what is in a protected file, or in one outside the workspace."""
-    try:
-        name = workspace.name(workspace.resolve(path))
-        if workspace.is_protected(path):
-            return _without_contents(name, "protected, so its contents are not shown")
-    except ToolError:
-        return _without_contents(path, "outside the workspace, so its contents are not shown")
-    if max(len(old or ""), len(new or "")) > MAX_COMPARED_BYTES:
-        return _without_contents(name, "too large to show")
-    return unified_diff(name, old, new) or _without_contents(name, "no line differs")
-
-
-def unified_diff(name: str, old: str | None, new: str | None) -> str:
-    sides = ("/dev/null" if old is None else f"a/{name}", "/dev/null" if new is None else f"b/{name}")
-    lines = difflib.unified_diff(_lines(old), _lines(new), *sides)
-    return "".join(
-        line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines
-    )
-
-
-def _lines(text: str | None) -> list[str]:
-    *whole, last = (text or "").split("\n")
-    return [f"{line}\n" for line in whole] + [last] * bool(last)
-
-
-def _without_contents(name: str, why: str) -> str:
-    return f"--- a/{name}\n+++ b/{name}\nChanged: {why}.\n"
+def without_edits(changes: list[Changed], edits: Collection[Facts]) -> Iterator[Changed]:
+    """Leaves out the edits that another Voicebox has made, which no watcher saw."""
+    for change in changes:
+        theirs = [edit for edit in edits if edit["path"] == change.name]
+        if not theirs or not change.facts or change.facts["was"] == theirs[-1]["after"]:
+            yield change
+        elif (change.facts["was"], change.facts["after"]) != (theirs[0]["was"], theirs[-1]["after"]):
+            yield Changed(change.name, without_contents(change.name, "also by you, meanwhile"))

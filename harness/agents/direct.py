@@ -180,6 +180,8 @@ class _Talk:
             self._session.emit(CallStarted(step.id, name, action.arguments, step.title))
         if ending := ENDINGS.get(step.state):
             turn.closed_steps.add(step.id)
+            if action.may_have_written:
+                self._session.changes.record_lasting(f"what {self.agent.name} did in direct mode")
             if action.kind in ("fetch", "other") and step.state == "done":
                 Log(self._session.db, self.conversation).note_untrusted()
             self._session.emit(CallEnded(step.id, name, ending[0], step.diff, ending[1], step.title))

@@ -14,9 +14,10 @@ from ..session import Session
 from ..store.database import StoreError
 from ..text import shorten
 from ..tool import Call, Caller, Need
-from . import wording
-from .changes import Snapshot, one_diff
+from . import undoing, wording
+from .changes import Changed, Snapshot, without_edits
 from .crew import Crew
+from .diffs import one_diff
 from .events import JobCard, JobChanged, JobState
 from .known import AGENTS, AgentError
 from .permits import Permits
@@ -46,7 +47,9 @@ class Job:
         self._caller = Caller("job", card.name)
         self._permits = Permits(session, self._agent, self._caller, card.conversation, self._decide)
         self._progress = Progress(session.workspace, lambda _: self._publish_soon())
+        self._neighbours: list[Progress] = []
         self._snapshot: Snapshot | None = None
+        self._step = undoing.record_start(session, card)
         self._assignment: Assignment | None = None
         self._one_question = asyncio.Lock()
         self._resumed = asyncio.Event()
@@ -56,6 +59,11 @@ class Job:
         self._work = asyncio.create_task(self._do_work())
         self._life = asyncio.create_task(self._live())
         self._publish()
+
+    def meet(self, other: "Job") -> None:
+        """The two work side by side, so neither answers for a file that only the other says it edited."""
+        self._neighbours.append(other._progress)
+        other._neighbours.append(self._progress)
 
     def tell(self, words: str) -> bool:
         """Queue words for when its current turn ends. False if it is too late for that."""
@@ -77,9 +85,11 @@ class Job:
         await asyncio.shield(self._life)
 
     async def _do_work(self) -> None:
-        snapshot = Snapshot(self.session.workspace)
-        await snapshot.take()
-        self._snapshot = snapshot
+        snapshot = Snapshot(self.session.workspace, self._progress.edited)
+        async with self.session.changes.exclusively():
+            await snapshot.take()
+            self._snapshot = snapshot
+            self.session.changes.watchers.append(snapshot.sparing)
         assigning = self._crew.assign(
             self._agent, self.session, self._caller, self.card.conversation, self._permits, self._progress
         )
@@ -103,10 +113,15 @@ class Job:
             self._winding_up = True
             self._progress.stop_unfinished()
             state, opening = self._verdict()
+            changes = await self._own_changes()
+            try:
+                await self._make_undoable(changes)
+            except StoreError:
+                opening += " Its changes cannot be undone, since the history could not be saved."
             if state == "interrupted":
                 self._publish(state=state, outcome=opening)
             else:
-                await self._conclude(state, opening)
+                await self._conclude(state, opening, changes)
         finally:
             self._on_end(self.card.id)
 
@@ -129,19 +144,40 @@ class Job:
             f"{name}'s job failed inside Voicebox ({type(error).__name__}). The log has the details.",
         )
 
-    async def _conclude(self, state: JobState, opening: str) -> None:
-        diffs = await self._snapshot.changes() if self._snapshot else {}
-        if diffs:
+    async def _own_changes(self) -> list[Changed]:
+        if self._snapshot is None:
+            return []
+        async with self.session.changes.exclusively():
+            self.session.changes.watchers.remove(self._snapshot.sparing)
+            found = await self._snapshot.changes()
+        others = {name for other in self._neighbours for name in other.edited()} - self._progress.edited()
+        edits = self.session.changes.recorded_elsewhere("file", after=self._step)
+        return [change for change in without_edits(found, edits) if change.name not in others]
+
+    async def _make_undoable(self, changes: list[Changed]) -> None:
+        """With nothing found, its first step stays if it may have written where nobody looks."""
+        if changes:
+            await undoing.record_end(self.session, self.card, changes)
+        if changes or not self._progress.may_have_written:
+            self.session.changes.discard(self._step)
+
+    async def _conclude(self, state: JobState, opening: str, changes: list[Changed]) -> None:
+        files = sorted({change.name for change in changes})
+        if files:
             title = f"{self.card.name}, job {self.card.id}: {wording.short_task(self.card)}"
-            artefact = {"title": title, "kind": "diff", "content": one_diff(diffs)}
+            artefact = {
+                "title": title,
+                "kind": "diff",
+                "content": one_diff(change.diff for change in changes),
+            }
             with suppress(StoreError):
                 await self.session.call("show", artefact, self._caller, self.card.conversation)
         parts = (
             opening,
-            wording.changed_files(list(diffs)) if diffs or state == "done" else "",
+            wording.changed_files(files) if files or state == "done" else "",
             wording.refused(self._permits.refusals, by_policy=self.session.host.asker is None),
         )
-        self._publish(state=state, outcome=" ".join(filter(None, parts)), files=tuple(diffs))
+        self._publish(state=state, outcome=" ".join(filter(None, parts)), files=tuple(files))
         if state != "cancelled":  # Whoever cancelled it has been told.
             self._announce()
 

@@ -1,6 +1,7 @@
 """The jobs of one open project."""
 
 from contextlib import suppress
+from functools import partial
 
 from ..events import ConversationOpened, Event, TurnStarted
 from ..session import Session
@@ -11,6 +12,7 @@ from .events import JobCard, JobChanged
 from .job import Job
 from .known import Agent, AgentError
 from .store import JobStore
+from .undoing import revert_job
 
 MAX_RUNNING = 8
 
@@ -23,6 +25,7 @@ class Jobs:
         self._session = session
         self._store = JobStore(session.db)
         self._closing = False
+        session.changes.reverters["job"] = partial(revert_job, session, everywhere)
         session.listeners.add(self._on_event)
         session.resources.push_async_callback(self._interrupt)
 
@@ -37,7 +40,10 @@ class Jobs:
                 "busy", f"{MAX_RUNNING} jobs are running already. Cancel one, or wait for one to end."
             )
         card = self._store.add(conversation, agent, task)
-        job = self.everywhere[card.id] = Job(self._crew, self._session, card, background + task, self._ended)
+        job = Job(self._crew, self._session, card, background + task, self._ended)
+        for other in self.running:
+            job.meet(other)
+        self.everywhere[card.id] = job
         return job.card
 
     def cards(self, conversation: int) -> list[JobCard]:

@@ -12,7 +12,7 @@ from ..session import Session
 from ..text import shorten
 from ..tool import Call, Caller, Need, ToolError
 from ..tools.shell import command_need
-from .changes import unified_diff
+from .diffs import unified_diff
 from .known import LENT_SERVER, Agent
 from .progress import ENDINGS, Action, Edit
 
@@ -20,7 +20,6 @@ Decide = Callable[[Call, list[Need]], Awaitable[Decision]]
 
 _SPOKEN_CHARACTERS = 60
 _SHOWN_DIFF = 20_000
-_PATH_ARGUMENTS = ("path", "file_path", "filePath", "filepath", "notebook_path", "dir_path")
 _VERBS = {"read": "read", "search": "read", "edit": "change", "move": "change", "delete": "change"}
 
 
@@ -42,7 +41,7 @@ class Permits:
         """Decide on something that the agent will do by itself."""
         decision = await self._judge(action, lambda: self._needs(action))
         if decision.allowed and action.kind == "edit":
-            self._approved.update(map(self._session.workspace.real_path, _paths(action)))
+            self._approved.update(map(self._session.workspace.real_path, action.files))
         return decision.allowed
 
     async def permit_file(self, action: Action) -> Path:
@@ -105,7 +104,7 @@ class Permits:
         return match is not None and match[1] in self._session.registry.tools
 
     def _file_needs(self, action: Action) -> list[Need]:
-        verb, paths = _VERBS[action.kind], _paths(action)
+        verb, paths = _VERBS[action.kind], action.files
         needs = [need for name in paths for need in self._path_needs(name, verb)]
         deleted = paths if action.kind == "delete" else _deleted(action)
         if deleted or action.kind == "delete":
@@ -131,12 +130,6 @@ class Permits:
         ]
 
 
-def _paths(action: Action) -> list[str]:
-    named = (action.arguments.get(key) for key in _PATH_ARGUMENTS)
-    paths = [*action.paths, *(edit.path for edit in action.edits)]
-    return list(dict.fromkeys(paths or [name for name in named if isinstance(name, str)]))
-
-
 def _deleted(action: Action) -> list[str]:
     names = [edit.path for edit in action.edits if edit.new is None]
     match action.arguments:
@@ -150,7 +143,7 @@ def _deleted(action: Action) -> list[str]:
 def _arguments(action: Action) -> dict[str, object]:
     if action.edits:
         diff = "".join(unified_diff(Path(edit.path).name, edit.old, edit.new) for edit in action.edits)
-        return {"path": ", ".join(_paths(action)), "change": shorten(diff, _SHOWN_DIFF)}
+        return {"path": ", ".join(action.files), "change": shorten(diff, _SHOWN_DIFF)}
     return action.arguments or (
         {"path": ", ".join(action.paths)} if action.paths else {"request": action.title}
     )

@@ -1,13 +1,15 @@
 """What an agent has planned, done and said so far."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..events import Ran, Status
 from ..files.workspace import Workspace
 from ..text import shorten
-from .changes import describe_edit
+from ..tool import ToolError
+from .diffs import describe_edit
 from .events import PlanItem, Step, StepState
 
 MAX_TITLE = 200
@@ -18,6 +20,8 @@ ENDINGS: dict[StepState, tuple[Status, Ran]] = {
     "refused": ("denied", "no"),
     "stopped": ("no_answer", "unknown"),
 }
+_PATH_ARGUMENTS = ("path", "file_path", "filePath", "filepath", "notebook_path", "dir_path")
+_EDITING = ("edit", "delete", "move")
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,16 @@ class Action:
     arguments: dict[str, Any] = field(default_factory=dict)
     server: str = ""
     """The MCP server whose tool it is, where the agent says so."""
+
+    @property
+    def files(self) -> list[str]:
+        named = (self.arguments.get(key) for key in _PATH_ARGUMENTS)
+        paths = [*self.paths, *(edit.path for edit in self.edits)]
+        return list(dict.fromkeys(paths or [name for name in named if isinstance(name, str)]))
+
+    @property
+    def may_have_written(self) -> bool:
+        return self.kind in (*_EDITING, "execute") and self.state not in ("pending", "refused")
 
 
 @dataclass(frozen=True)
@@ -69,6 +83,19 @@ class Progress:
         self.empty = True
         """Nothing was said or done in this turn."""
         self.cut_a_command = False
+
+    @property
+    def may_have_written(self) -> bool:
+        return any(action.may_have_written for action in self._actions.values())
+
+    def edited(self) -> set[str]:
+        """The workspace files that the agent says it has changed."""
+        names = set()
+        for action in self._actions.values():
+            for file in action.files if action.kind in _EDITING and action.may_have_written else ():
+                with suppress(ToolError):
+                    names.add(self._workspace.name(self._workspace.resolve(file)))
+        return names
 
     def begin_turn(self) -> None:
         self.words, self.empty, self.cut_a_command = "", True, False

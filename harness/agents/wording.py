@@ -22,6 +22,10 @@ def short_task(card: JobCard) -> str:
     return " ".join(words[:_TASK_WORDS]).rstrip(".,") + "…" * (len(words) > _TASK_WORDS)
 
 
+def title(card: JobCard) -> str:
+    return f"{card.name}'s job “{short_task(card)}”"
+
+
 def summary(words: str) -> str:
     """The first sentences of an agent's last message."""
     prose = " ".join(_NOT_PROSE.sub("", words).split())

@@ -51,6 +51,7 @@ class Changes:
         self._emit = emit
         self._changing = asyncio.Lock()
         self._undoing = asyncio.Lock()
+        self._own: set[int] = set()
         self.reverters: dict[str, Reverter] = {"several": self._revert_several, "lasting": _refuse}
         self.watchers: list[Watcher] = []
 
@@ -103,6 +104,10 @@ class Changes:
         rows = self._db.rows(f"{sql} ORDER BY id", self._project, kind, after)
         return {row["id"]: json.loads(row["data"]) for row in rows}
 
+    def recorded_elsewhere(self, kind: str, *, after: int) -> list[Facts]:
+        """The same, of those that another Voicebox made."""
+        return [facts for id_, facts in self.recorded(kind, after=after).items() if id_ not in self._own]
+
     async def undo(self, change: int | None = None) -> str:
         """With none named, the newest change that has not already been refused."""
         async with self._undoing:
@@ -125,6 +130,7 @@ class Changes:
                 *(self._project, time.time(), kind, to_json(data), before),
             )
             db.write(_PRUNE, self._project, KEPT_CHANGES, KEPT_BYTES)
+        self._own.add(change)
         return change
 
     async def _revert(self, change: int) -> str:

@@ -2,12 +2,17 @@ import subprocess
 
 import pytest
 
-from voicebox_desktop.harness.agents.changes import MAX_COMPARED_BYTES, Snapshot, one_diff
+from voicebox_desktop.harness.agents.changes import Snapshot
+from voicebox_desktop.harness.agents.diffs import MAX_COMPARED_BYTES
 from voicebox_desktop.harness.files.workspace import Workspace
 
 
 def git(folder, *arguments, **options):
     return subprocess.run(["git", "-C", folder, *arguments], check=True, capture_output=True, **options)
+
+
+async def diffs_of(snapshot):
+    return {change.name: change.diff for change in await snapshot.changes()}
 
 
 @pytest.mark.parametrize("repository", [True, False])
@@ -28,11 +33,11 @@ async def test_the_diff_holds_just_what_the_job_changed(tmp_path, repository):
     for folder in ("src", "node_modules"):
         (tmp_path / folder).mkdir()
         (tmp_path / folder / "new.js").write_text("new\n")
-    diffs = await snapshot.changes()
+    diffs = await diffs_of(snapshot)
     assert list(diffs) == ["edited.txt", "gone é.txt", "src/new.js"]
     if repository:
         assert (tmp_path / ".git/index").read_bytes() == index
-    git(tmp_path, "apply", "--reverse", input=one_diff(diffs).encode())
+    git(tmp_path, "apply", "--reverse", input="".join(diffs.values()).encode())
     assert {name: (tmp_path / name).read_bytes() for name in before} == before
 
 
@@ -47,9 +52,9 @@ async def test_some_files_are_named_without_their_contents(tmp_path):
     (root / "link").symlink_to(tmp_path / "outside")
     (root / "picture.png").write_bytes(b"\x89PNG\0\0secret" * 3)
     (root / "huge.txt").write_text("secret" * MAX_COMPARED_BYTES)
-    diffs = await snapshot.changes()
+    diffs = await diffs_of(snapshot)
     assert list(diffs) == [".env", "huge.txt", "picture.png"]
-    assert "secret" not in one_diff(diffs)
+    assert "secret" not in "".join(diffs.values())
 
 
 async def test_a_change_in_a_repository_within_the_project_is_found(tmp_path):
@@ -59,4 +64,4 @@ async def test_a_change_in_a_repository_within_the_project_is_found(tmp_path):
     snapshot = Snapshot(Workspace(tmp_path))
     await snapshot.take()
     (tmp_path / "library/a.py").write_text("newer\n")
-    assert list(await snapshot.changes()) == ["library/a.py"]
+    assert list(await diffs_of(snapshot)) == ["library/a.py"]
