@@ -2,75 +2,124 @@
 
 import re
 from contextlib import suppress
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime, time, timedelta, tzinfo
+from typing import NamedTuple
 
 from ..text import count, spoken_list
-from .numbers import parse_number
+from .days import WEEKDAYS, parse_day, plain, spoken_day
+from .numbers import parse_exact, parse_number
 
-WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+PERIODS = {"morning": range(12), "afternoon": range(12, 18), "evening": range(17, 24), "night": range(18, 24)}
 
 _UNITS = {"week": 604_800, "day": 86_400, "hour": 3600, "minute": 60, "second": 1}
 _PART = re.compile(
     r"(?:and )?(.+?)(?: |(?<=\d))(weeks?|days?|hours?|hrs?|h|minutes?|mins?|m|seconds?|secs?|s)(?![a-z])"
-    r"( and (?:a )?half)? ?"
+    r"(?: and ((?:a )?half|a quarter|three quarters)(?! (?:of|an?|hour|min)))? ?"
 )
-_AMOUNTS = {"a": 1, "an": 1, "a couple": 2, "a half": 0.5, "a quarter": 0.25, "quarter": 0.25}
-_AMOUNTS |= {"three quarters": 0.75}
-_DAY = re.compile(rf"\b(?:on )?(?:this |next )?(today|tomorrow|{'|'.join(WEEKDAYS)})\b")
-_PERIOD = re.compile(r"\b(?:in the |this |at )?(morning|afternoon|evening|night)\b")
+_AMOUNTS = {"a": 1, "an": 1, "a couple": 2, "couple": 2}
+_DELAY = re.compile(r"^(?:in|after)(?: about| around| exactly)? | from now$|'?s?'? time$")
+_PERIOD = re.compile(rf"\b(?:in the |this |at )?({'|'.join(PERIODS)})\b")
 _MERIDIEM = re.compile(r"(?<![a-z])([ap])\.? ?m\b\.?")
 _USUAL_HOUR = {"": 9, "morning": 9, "afternoon": 15, "evening": 18, "night": 20}
 _FIRST_WAKING_HOUR = 7
-_LONGEST_TEXT = 100
+_NOON = timedelta(hours=12)
+
+
+class Moment(NamedTuple):
+    """What some words say of a day and a time, before anything is assumed."""
+
+    day: date | None
+    times: list[timedelta]
+    """From the day's start: none, one, or two that are 12 hours apart."""
+    period: str
 
 
 def parse_duration(text: str) -> float | None:
     """Seconds in "twenty-five minutes", "an hour and a half" or "1h30m"."""
-    rest = re.sub(r" ?½| 1/2", ".5", _plain(text))
-    total = 0.0
+    rest, total, unit = plain(text), 0.0, 0
     while part := _PART.match(rest):
-        amount = _AMOUNTS.get(re.sub(r" of(?: an?)?$", "", part[1])) or parse_number(part[1])
-        if amount is None:
+        many = re.sub(r"(?: of)?(?: an?)?$", "", part[1])
+        if (amount := _AMOUNTS.get(many) or parse_exact(many)) is None:
             return None
         unit = next(size for name, size in _UNITS.items() if name[0] == part[2][0])
-        total += (amount + 0.5 * bool(part[3])) * unit
+        total += float((amount + (parse_exact(part[3] or "0") or 0)) * unit)
         rest = rest[part.end() :]
+    if unit in (3600, 60) and (smaller := parse_number(rest)) in range(5, 60):  # "An hour twenty".
+        total, rest = total + (smaller or 0) * unit / 60, ""
     return total if total > 0 and not rest else None
 
 
-def parse_moment(text: str, now: float) -> float | None:
-    """The time meant by "in ten minutes", "at 5.30pm", "tomorrow morning" or an ISO date. It may be past."""
-    words = _plain(text)
-    if delay := parse_duration(re.sub(r"^(?:in|after) | from now$|'?s?'? time$", "", words)):
-        return now + delay
-    if re.match(r"\d{4}-\d\d-\d\d", text):
-        with suppress(ValueError, OverflowError, OSError):
-            usual = f"T{_USUAL_HOUR['']:02}:00" * (len(text) == len("2000-01-01"))
-            return datetime.fromisoformat(text + usual).timestamp()
+def parse_delay(text: str) -> float | None:
+    """Seconds in "in ten minutes" or "an hour from now"."""
+    return parse_duration(_DELAY.sub("", plain(text)))
+
+
+def parse_moment(text: str, now: float, *, waking: bool = False) -> float | None:
+    """The time meant by "in ten minutes", "at 5.30pm", "tomorrow morning" or an ISO date. It may be past.
+
+    For `waking`, an hour on another day is in the morning unless the words say otherwise.
+    """
+    try:
+        if delay := parse_delay(text):
+            # A day is not always 24 hours: the clocks may change.
+            days = timedelta(delay // 86_400 if re.search("day|week", text.lower()) else 0)
+            return (datetime.fromtimestamp(now) + days).timestamp() + delay - days.total_seconds()
+        if re.match(r"\d{4}-\d\d-\d\d.", text):
+            with suppress(ValueError):
+                return datetime.fromisoformat(text).timestamp()
+        said = read_moment(text, date.fromtimestamp(now))
+        return _settled(said, text.lower(), now, waking) if said else None
+    except (OverflowError, OSError, ValueError):
         return None
-    words, day = _take(_DAY, words.replace("tonight", "today night"))
+
+
+def read_moment(text: str, today: date) -> Moment | None:
+    """The day may stand before the time, after it, or within: "at six tomorrow evening"."""
+    words = re.sub(r"\bthis (?=morning|afternoon|evening)", "today ", plain(text))
+    parts = words.replace("tonight", "today night").split()
+    for size in range(len(parts), 0, -1):
+        for start in range(len(parts) - size + 1):
+            day = parse_day(" ".join(parts[start : start + size]), today)
+            if day and (found := _on(day, " ".join(parts[:start] + parts[start + size :]))):
+                return found
+    return _on(None, " ".join(parts)) if parts else None
+
+
+def revised_moment(earlier: float, text: str, now: float) -> float | None:
+    """A moment with only what the words say changed: "six", "on Friday" or "in the evening"."""
+    was = datetime.fromtimestamp(earlier)
+    hour = timedelta(hours=was.hour, minutes=was.minute)
+    if _MERIDIEM.fullmatch(plain(text)) or re.fullmatch(r"in the \w+|at night", plain(text)):
+        text = f"{was.hour % 12 or 12}:{was.minute:02} {text}"
+    said = None if parse_delay(text) else read_moment(text, date.fromtimestamp(now))
+    if said is None or (said.period and not said.times):
+        return parse_moment(text, now)
+    nearest = min(said.times or [hour], key=lambda other: abs(other - hour))
+    moment = (datetime.combine(said.day or was.date(), time()) + nearest).timestamp()
+    return moment if moment > now else parse_moment(text, now)
+
+
+def _on(day: date | None, words: str) -> Moment | None:
     words, period = _take(_PERIOD, words)
     words, meridiem = _take(_MERIDIEM, words)
-    words = re.sub(r"^(?:at|by) | ?o'? ?clock", "", words)
-    if words:
-        times = _times_of_day(words, meridiem, period)
-    else:
-        times = [timedelta(hours=_USUAL_HOUR[period])] if (day or period) and not meridiem else []
-    today = datetime.fromtimestamp(now).date()
-    moments = []
-    for ahead in _days_ahead(day, today):
-        midnight = datetime.combine(today + timedelta(ahead), time())
+    words = re.sub(r"^(?:at|by|around)(?: about| around| exactly)? (?=.)| ?o'? ?clock| sharp$", "", words)
+    times = _times_of_day(words, meridiem, period) if words else []
+    return Moment(day, times, period) if times or not (words or meridiem) else None
+
+
+def _settled(said: Moment, words: str, now: float, waking: bool) -> float | None:
+    today = date.fromtimestamp(now)
+    times = said.times or [timedelta(hours=_USUAL_HOUR[said.period])]
+    by_weekday = any(weekday in words for weekday in WEEKDAYS)
+    if len(times) > 1 and said.day and (said.day != today or by_weekday):
         # "Tomorrow at three" is not in the night, whereas "at three" is whichever comes first.
-        waking = [t for t in times if t >= timedelta(hours=_FIRST_WAKING_HOUR)] if day and ahead else []
-        moments += [(midnight + t).timestamp() for t in waking or times]
+        first = timedelta(hours=1 if waking else _FIRST_WAKING_HOUR)
+        times = [t for t in times if t >= first and (t < _NOON + first or not waking)]
+    days = [said.day] if said.day else [today, today + timedelta(1)]
+    if by_weekday and said.day == today:
+        days = [today] * bool(said.times or said.period or "this" in words) + [today + timedelta(7)]
+    moments = [(datetime.combine(day, time()) + t).timestamp() for day in days for t in times]
     return min((moment for moment in moments if moment > now), default=max(moments, default=None))
-
-
-def _plain(text: str) -> str:
-    if len(text) > _LONGEST_TEXT:
-        return ""
-    words = re.sub(r"(?<=\w)-|,(?!\d{3})", " ", text.lower().replace("’", "'"))
-    return " ".join(words.split()).rstrip(".")
 
 
 def _take(pattern: re.Pattern[str], words: str) -> tuple[str, str]:
@@ -78,20 +127,14 @@ def _take(pattern: re.Pattern[str], words: str) -> tuple[str, str]:
     return " ".join(pattern.sub(" ", words, count=1).split()), found[1] if found else ""
 
 
-def _days_ahead(day: str, today: date) -> tuple[int, ...]:
-    if day in WEEKDAYS:
-        return ((WEEKDAYS.index(day) - today.weekday()) % 7 or 7,)
-    return {"today": (0,), "tomorrow": (1,), "": (0, 1)}[day]
-
-
 def _times_of_day(words: str, meridiem: str, period: str) -> list[timedelta]:
     """What the words may mean, counted from the day's start: one time, or two that are 12 hours apart."""
-    offset = 0
-    if near := re.fullmatch(r"(?:a )?(.+?)(?: minutes?)? (past|after|to) (.+)", words):
+    offset, words = 0, re.sub(r"^half (?!past|after)", "half past ", words)
+    if near := re.fullmatch(r"(?:a )?(.+?)(?: minutes?)? (past|after|to|till) (.+)", words):
         minutes = {"half": 30, "quarter": 15}.get(near[1]) or parse_number(near[1])
         if not isinstance(minutes, int) or not 0 < minutes < 60:
             return []
-        offset, words = -minutes if near[2] == "to" else minutes, near[3]
+        offset, words = -minutes if near[2] in ("to", "till") else minutes, near[3]
     if named := re.fullmatch(r"(?:12 |twelve )?(noon|midday|midnight)", words):
         return [timedelta(hours=24 if named[1] == "midnight" else 12, minutes=offset)]
     if (reading := _hour_and_minute(words)) is None:
@@ -128,14 +171,13 @@ def spoken_duration(seconds: float) -> str:
     return spoken_list(parts)
 
 
-def spoken_time(moment: float) -> str:
-    at = datetime.fromtimestamp(moment)
+def spoken_time(moment: float, zone: tzinfo | None = None) -> str:
+    at = datetime.fromtimestamp(moment, zone)
     return f"{at.hour % 12 or 12}{f':{at.minute:02}' * bool(at.minute)} {'PM' if at.hour >= 12 else 'AM'}"
 
 
 def spoken_date(moment: float) -> str:
-    at = datetime.fromtimestamp(moment)
-    return f"{at:%A}, {at.day} {at:%B %Y}"
+    return spoken_day(date.fromtimestamp(moment))
 
 
 def spoken_moment(moment: float, now: float) -> str:

@@ -6,7 +6,8 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from ..phrases.book import Phrase
-from ..phrases.times import WEEKDAYS, parse_duration, parse_moment
+from ..phrases.days import WEEKDAYS
+from ..phrases.times import parse_duration, parse_moment
 from ..registry import Registry
 
 MAX_TIME_WORDS = 10

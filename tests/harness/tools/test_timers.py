@@ -85,7 +85,6 @@ async def test_phrases(bench, words, reply):
         "Remind me what a monad is",
         "Remind me to call Sam",
         "Remind me to stretch every day at 5",
-        "Remind me to pay on March 3rd at 5pm",
         "Set a timer for the rice",
         "Set a timer for 5 minutes and read my notes",
         "Create a pomodoro timer",
