@@ -42,7 +42,7 @@ async def revert_job(session: Session, running: Collection[int], facts: Facts, p
         replaced = None if size is None else packed[end - size : end]
         end -= size or 0
         try:
-            await revert_file(session, file, replaced)
+            await revert_file(session, file, replaced, show=len(facts["files"]) <= _NAMED_FILES)
         except ToolError:
             spared.append(file["path"])
         else:

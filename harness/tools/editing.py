@@ -93,7 +93,7 @@ def name_encoding(session: Session, path: Path, file: TextFile) -> None:
         session.emit(Notice("encoding", note))
 
 
-async def revert_file(session: Session, facts: Facts, replaced: bytes | None) -> str:
+async def revert_file(session: Session, facts: Facts, replaced: bytes | None, *, show: bool = True) -> str:
     name = facts["path"]
     path = session.workspace.resolve(name)
 
@@ -109,7 +109,7 @@ async def revert_file(session: Session, facts: Facts, replaced: bytes | None) ->
     async with session.changes.exclusively(), session.changes.making(path):
         try:
             before = await asyncio.to_thread(plan)
-            await _to_the_end(_put(session, path, before, facts["mode"]))
+            await _to_the_end(_put(session, path, before, facts["mode"], show=show))
         except OSError as error:
             raise ToolError(f"I could not put {name} back: {error.strerror}.") from error
     return f"I removed {name} again." if before is None else f"I put {name} back as it was."
@@ -120,12 +120,15 @@ def _check_writable(path: Path, name: str) -> None:
         raise ToolError(f"{name} is read-only, so I left it as it is.")
 
 
-async def _put(session: Session, path: Path, data: bytes | None, mode: int | None) -> None:
+async def _put(
+    session: Session, path: Path, data: bytes | None, mode: int | None, *, show: bool = True
+) -> None:
     if data is None:
         await asyncio.to_thread(path.unlink, missing_ok=True)
     else:
         await asyncio.to_thread(write_atomically, path, data, mode)
-    session.emit(FileChanged(path))
+    if show or data is None:
+        session.emit(FileChanged(path))
 
 
 async def _to_the_end(work: Awaitable[T]) -> T:

@@ -76,13 +76,12 @@ async def test_a_file_edited_since_is_spared_and_named(bench, programs):
 @pytest.mark.parametrize("way", ["tool", "command", "another process"])
 async def test_what_the_user_changed_meanwhile_is_not_the_job_s(bench, programs, tmp_path, way):
     async with during_a_job(bench, programs, first="echo new > a.txt"), Bench(tmp_path) as other:
-        for name in ("b.txt", "c.txt"):
-            if way == "command":
-                await bench.call("run_command", command=f"echo mine >> {name}")
-            else:
-                await (bench if way == "tool" else other).say(
-                    f"Add mine to {name}" if name == "b.txt" else "Create a file called c.txt with mine"
-                )
+        if way == "command":
+            await bench.call("run_command", command="echo mine | tee -a b.txt c.txt")
+        else:
+            user = bench if way == "tool" else other
+            await user.call("edit_file", path="b.txt", old="", new="mine")
+            await user.call("write_file", path="c.txt", content="mine\n")
     assert bench.card.files == ("a.txt",)
     assert "mine" not in bench.artefact("diff")
     assert await bench.say("undo") == f"I undid {JOB}. I restored a.txt."
