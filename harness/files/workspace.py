@@ -3,7 +3,9 @@
 import errno
 import os
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from itertools import islice
 from pathlib import Path
@@ -31,6 +33,14 @@ _SELF_RUNNING = (
 )
 _PROTECTED = (*_CREDENTIALS.split(), *_SELF_RUNNING.split())
 _UNWALKED = ("node_modules", "__pycache__")
+
+
+@dataclass
+class Skipped:
+    """What a walk through the files has left out."""
+
+    kinds: Counter[str] = field(default_factory=Counter)
+    stopped_at: str = ""
 
 
 class Workspace:
@@ -83,24 +93,30 @@ class Workspace:
     def children(self, folder: Path) -> list[Path]:
         return [path for path in folder.iterdir() if not self.is_private(path)]
 
-    def walk(self, folder: Path | None = None) -> Iterator[Path]:
-        """The visible files, shallowest first, without following links out."""
-        folders, seen = [folder or self.root], 0
+    def walk(self, folder: Path | None = None, skipped: Skipped | None = None) -> Iterator[Path]:
+        """The visible files, shallowest first, without following links out. The rest go into `skipped`."""
+        folders, seen, skipped = [folder or self.root], 0, skipped or Skipped()
         for current in folders:
             try:
                 entries = sorted(os.scandir(current), key=lambda entry: entry.name)
             except OSError:
+                skipped.kinds["unreadable folder"] += 1
                 continue
             for entry in entries:
                 path = Path(entry.path)
-                if entry.name.startswith(".") or entry.name in _UNWALKED or self.is_private(path):
+                if self.is_private(path):
                     continue
-                if (seen := seen + 1) > MAX_WALKED_FILES:
+                if entry.name.startswith(".") or entry.name in _UNWALKED:
+                    skipped.kinds["hidden item" if entry.name.startswith(".") else "library folder"] += 1
+                elif (seen := seen + 1) > MAX_WALKED_FILES:
+                    skipped.stopped_at = self.name(path)
                     return
-                if entry.is_dir(follow_symlinks=False):
+                elif entry.is_dir(follow_symlinks=False):
                     folders.append(path)
                 elif entry.is_file(follow_symlinks=False):
                     yield path
+                elif entry.is_symlink():
+                    skipped.kinds["link"] += 1
 
     def find(self, spoken: str) -> Path | None:
         """The one file that a spoken name means: "notes dot md" and "my notes" both find notes.md."""

@@ -1,6 +1,7 @@
 """Finding workspace files by their names and contents."""
 
 import heapq
+import mimetypes
 import time
 import unicodedata
 from contextlib import suppress
@@ -8,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from ..files.textfile import read_text
-from ..files.workspace import Workspace
+from ..files.workspace import Skipped, Workspace
 from ..phrases.book import Phrase
 from ..session import Session
 from ..text import count, excerpt, spoken_list
@@ -21,6 +22,7 @@ MAX_FILES_FOUND = 50
 LINES_PER_FILE = 3
 LINE_CHARACTERS = 200
 _SPOKEN_NAMES = 5
+_TOO_LARGE = "very large file"
 
 
 def register(session: Session) -> None:
@@ -51,25 +53,32 @@ def _search(workspace: Workspace, call: Call) -> Result:
     if not words:
         raise ToolError("Give some words to search for.")
     found: dict[str, list[str]] = {}
-    notes: list[str] = []
-    deadline, searched, too_large = time.monotonic() + TIME_LIMIT, 0, 0
-    for path in workspace.walk():
-        if len(found) == MAX_FILES_FOUND or time.monotonic() > deadline:
-            notes.append(f"The search stopped after {count(searched, 'file')}, so there may be more.")
-            break
+    deadline, searched, skipped = time.monotonic() + TIME_LIMIT, 0, Skipped()
+    for path in workspace.walk(skipped=skipped):
         name = workspace.name(path)
-        with suppress(ToolError, OSError):  # It has gone since it was listed.
+        if len(found) == MAX_FILES_FOUND or time.monotonic() > deadline:
+            skipped.stopped_at = name
+            break
+        try:
             if workspace.is_protected(name):
+                skipped.kinds["protected file"] += 1
                 continue
-            searched += 1
-            fits = path.stat().st_size <= MAX_SEARCHED_BYTES
-            too_large += not fits
-            text = _text_of(path) if fits else ""
-            everything = _folded(f"{name}\n{text}")
-            if all(word in everything for word in words):
-                found[name] = _best_lines(name, text, words)
-    if too_large:
-        notes.append(f"Only the name was searched for {count(too_large, 'very large file')}.")
+            text = _text_of(path, skipped)
+        except (ToolError, OSError):
+            skipped.kinds["unreadable file"] += 1
+            text = ""
+        searched += 1
+        everything = _folded(f"{name}\n{text}")
+        if all(word in everything for word in words):
+            found[name] = _best_lines(name, text, words)
+    notes = []
+    if skipped.stopped_at:
+        notes.append(
+            f"The search stopped after {count(searched, 'file')}, so there may be more. "
+            f"It skipped everything from {skipped.stopped_at} on."
+        )
+    if kinds := [count(n, kind) for kind, n in skipped.kinds.items() if not found or kind == _TOO_LARGE]:
+        notes.append(f"I skipped the contents of {spoken_list(kinds)}.")
     if found:
         more = [f"{len(found) - _SPOKEN_NAMES} more"] * (len(found) > _SPOKEN_NAMES)
         said = f"I found it in {spoken_list([*found][:_SPOKEN_NAMES] + more)}."
@@ -84,11 +93,14 @@ def _folded(text: str) -> str:
     return unicodedata.normalize("NFC", text.casefold())
 
 
-def _text_of(path: Path) -> str:
-    try:
-        return read_text(path).text
-    except (ToolError, OSError):
-        return ""
+def _text_of(path: Path, skipped: Skipped) -> str:
+    is_large = path.stat().st_size > MAX_SEARCHED_BYTES
+    with suppress(ToolError):
+        if not is_large:
+            return read_text(path).text
+    if not (mimetypes.guess_type(path)[0] or "").startswith(("image/", "audio/", "video/")):
+        skipped.kinds[_TOO_LARGE if is_large else "non-text file"] += 1
+    return ""
 
 
 def _best_lines(name: str, text: str, words: list[str]) -> list[str]:

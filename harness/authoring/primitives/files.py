@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ...files.textfile import TextFile, read_text
-from ...files.workspace import Workspace
+from ...files.workspace import Skipped, Workspace
 from ...session import Session
 from ...tool import Need, Result, ToolError
 from ...tools.editing import change_text
@@ -49,8 +49,9 @@ class Files(Primitive):
     async def run(self, context: Context, arguments: Arguments) -> Done:
         workspace = context.session.workspace
         if self._action == "list":
-            names = await asyncio.to_thread(self._listing, workspace)
-            return Done(Result("\n".join(names) or "No files match."), names)
+            names = await asyncio.to_thread(self._listing, workspace, skipped := Skipped())
+            more = f"\nThe listing stopped at {skipped.stopped_at}." if skipped.stopped_at else ""
+            return Done(Result(("\n".join(names) or "No files match.") + more), names)
         path = self._file(workspace, arguments)
         name = workspace.name(path)
         if self._action == "read":
@@ -74,8 +75,8 @@ class Files(Primitive):
             raise ToolError(f"{self._name(arguments)} is outside this tool's pattern, {self._pattern}.")
         return path
 
-    def _listing(self, workspace: Workspace) -> list[str]:
-        return [name for name in map(workspace.name, workspace.walk()) if self._holds(name)]
+    def _listing(self, workspace: Workspace, skipped: Skipped) -> list[str]:
+        return [name for name in map(workspace.name, workspace.walk(skipped=skipped)) if self._holds(name)]
 
     def _holds(self, name: str) -> bool:
         parts = name.split("/")

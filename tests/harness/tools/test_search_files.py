@@ -1,4 +1,5 @@
 from tests.support.session import Bench
+from voicebox_desktop.harness.files import workspace
 from voicebox_desktop.harness.tools import search_files
 
 
@@ -31,3 +32,26 @@ async def test_a_search_is_bounded_and_says_so(bench):
     assert len(lines) == search_files.MAX_FILES_FOUND * search_files.LINES_PER_FILE
     assert all("needle" in line and len(line) < 250 for line in lines)
     assert "there may be more" in note
+
+
+async def test_a_search_that_ran_out_of_files_says_where_it_stopped(bench, monkeypatch):
+    monkeypatch.setattr(workspace, "MAX_WALKED_FILES", 2)
+    for name in "abc":
+        (bench.workspace / f"{name}.txt").write_text("okapi" * (name == "c"))
+    result = await bench.call("search_files", query="okapi")
+    for said in (result.spoken, result.output):
+        assert "stopped after 2 files, so there may be more. It skipped everything from c.txt on." in said
+
+
+async def test_finding_nothing_names_what_was_not_looked_into(bench, monkeypatch):
+    monkeypatch.setattr(search_files, "MAX_SEARCHED_BYTES", 50)
+    (bench.workspace / "node_modules").mkdir()
+    for name in (".notes", "a.key", "node_modules/a.js"):
+        (bench.workspace / name).write_text("okapi")
+    (bench.workspace / "b.log").write_text("okapi" * 20)
+    (bench.workspace / "c.zip").write_bytes(b"PK\3\4\0\0\0\0okapi")
+    (bench.workspace / "d.txt").symlink_to(".notes")
+    assert (await bench.call("search_files", query="okapi")).spoken == (
+        "I found no okapi in 2 files. I skipped the contents of 1 hidden item, 1 protected file, "
+        "1 very large file, 1 non-text file, 1 link and 1 library folder."
+    )
