@@ -82,7 +82,12 @@ class History:
         return "\n\n".join(parts) + "\n"
 
     def delete(self, conversation: int) -> None:
-        self._db.write("DELETE FROM conversations WHERE id = ?", conversation)
+        """Its words leave the file too. This takes longer the more history there is."""
+        with self._db.transaction():
+            self._db.write("DELETE FROM conversations WHERE id = ?", conversation)
+            # The index only marks words as deleted, until it is merged.
+            self._db.write("INSERT INTO message_search (message_search) VALUES ('optimize')")
+        self._db.rows("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 def search_terms(query: str, joiner: str = " ") -> str:

@@ -131,3 +131,20 @@ async def test_a_conversation_that_another_process_deleted_gives_way_to_a_new_on
     async with Bench(tmp_path) as bench:
         History(bench.db).delete(bench.session.conversation)
         assert await bench.say("Hello") == "Done."
+
+
+async def test_the_words_of_a_deleted_conversation_leave_the_file(tmp_path):
+    async with Bench(tmp_path) as bench:
+        for number in range(40):
+            if number == 20:
+                bench.session.open()
+                secret = bench.session.conversation
+                bench.model.reply("Xylographs are carved.")
+                await bench.say("Tell me about quokkas")
+                bench.session.open()
+            bench.session.log.add_user(f"line {number} about wombats")
+        with closing(Database(tmp_path / "history.db")) as other:
+            History(other).delete(secret)
+        saved = b"".join(file.read_bytes() for file in tmp_path.glob("history.db*")).lower()
+        assert (b"uokka" in saved, b"ylograph" in saved) == (False, False)
+        assert len(History(bench.db).messages("wombats")) == 40
