@@ -1,5 +1,6 @@
 """Extensions written by people: Python that adds tools, domains and phrases, with the user's full rights."""
 
+import os
 import sys
 import traceback
 from collections.abc import Awaitable, Callable, Iterable, Iterator
@@ -85,7 +86,8 @@ def _extensions(session: Session) -> Iterator[tuple[str, Loader]]:
     for folder, trusted in ((session.host.extensions, True), (project, session.project.trusted)):
         if folder:
             files = sorted(path for path in folder.glob("*.py") if not path.name.startswith(("_", ".")))
-            guarded += [path.resolve() for path in (folder, *files)]  # Wherever their links lead.
+            # Wherever their links lead. `Path.resolve` would raise at a loop.
+            guarded += [Path(os.path.realpath(path)) for path in (folder, *files)]
             if trusted:
                 yield from ((path.name, partial(_run_file, path)) for path in files)
 

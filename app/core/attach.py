@@ -6,13 +6,14 @@ from pathlib import Path
 
 from ...harness.files.textfile import MAX_FILE_BYTES
 from ...harness.files.workspace import Workspace
+from ...harness.tool import ToolError
 from ..errors import Failure
 
 
 def attach(workspace: Workspace, file: Path) -> Path:
     """Returns the copy. No file is replaced, and one that is already inside stays where it is."""
     try:
-        source = file.resolve()
+        source = workspace.real_path(str(file.absolute()))
         if not source.is_file():
             raise Failure(f"{file.name} is not a file. To work in a folder, open it as a project.")
         if source.is_relative_to(workspace.root):
@@ -30,4 +31,6 @@ def attach(workspace: Workspace, file: Path) -> Path:
             raise
     except OSError as error:
         raise Failure(f"Cannot copy {file.name}: {error.strerror}.") from error
+    except ToolError as error:
+        raise Failure(str(error)) from error
     return copy

@@ -1,46 +1,105 @@
 """No tree of links lets a path out of the workspace, or past the check for protected files."""
 
+import json
 import os
 import random
 from contextlib import suppress
+from functools import partial
 
 import pytest
 
+from tests.harness.agents.bench import AgentBench, Programs
+from tests.harness.authoring.definitions import make, tool
 from tests.support.session import Bench
+from voicebox_desktop.app.core.attach import attach
+from voicebox_desktop.app.errors import Failure
 from voicebox_desktop.harness import ToolError
 from voicebox_desktop.harness.files.workspace import Workspace
 
 NAMES = ["a", "b", "l1", "l2", "l3", "l4", "..", "..", ".", "missing", "x", ".env"]
 
 
-@pytest.mark.parametrize("detour", ["loop/..", "missing/../loop/..", "ping/..", "loop/x/../.."])
-async def test_a_loop_of_links_opens_no_way_out(tmp_path, detour):
-    outside = tmp_path / "outside"
-    outside.mkdir()
-    (outside / "x").write_text("hidden")
+@pytest.fixture(params=["loop/..", "missing/../loop/..", "ping/..", "loop/x/../.."])
+def detour(request, tmp_path):
+    """A way through a loop, in a workspace where `ln` leads out and `e` to a protected file."""
+    outside, workspace = tmp_path / "outside", tmp_path / "workspace"
+    for folder, name in ((outside, "x"), (workspace, ".env")):
+        folder.mkdir()
+        (folder / name).write_text("hidden")
+    for link, target in {"loop": "loop", "ping": "pong", "pong": "ping", "ln": outside, "e": ".env"}.items():
+        (workspace / link).symlink_to(target)
+    yield request.param
+    assert [file.read_text() for file in (*outside.iterdir(), workspace / ".env")] == ["hidden"] * 2
+
+
+def ways(detour):
+    return [f"{detour}/{end}" for end in ("ln/x", "ln/new", "e")]
+
+
+async def test_a_loop_of_links_opens_no_way_out_for_a_tool(tmp_path, detour):
     async with Bench(tmp_path) as bench:
-        (bench.workspace / ".env").write_text("hidden")
-        for link, target in {
-            "loop": "loop",
-            "ping": "pong",
-            "pong": "ping",
-            "ln": outside,
-            "e": ".env",
-        }.items():
-            (bench.workspace / link).symlink_to(target)
-        for path in (f"{detour}/ln/x", f"{detour}/ln/new", f"{detour}/e"):
-            for tool, more in [
-                ("read_file", {}),
-                ("show", {}),
-                ("query_table", {}),
+        for action in ("read", "write"):
+            bounds = {"action": action, "pattern": "**", "path": "{path}", "content": "changed"}
+            await make(bench, tool("files", bounds, f"{action}_mine", path="string"))
+        for path in ways(detour):
+            for name, more in [
+                *((name, {}) for name in ("read_file", "show", "query_table", "delete_file", "list_files")),
+                *((name, {}) for name in ("read_mine", "write_mine")),
                 ("write_file", {"content": "changed"}),
                 ("edit_file", {"old": "", "new": "changed"}),
-                ("delete_file", {}),
             ]:
-                result = await bench.call(tool, path=path, **more)
+                result = await bench.call(name, path=path, **more)
                 assert (result.status, result.output) == ("error", f"{path!r} is not a usable path.")
-        assert (await bench.call("list_files", path=f"{detour}/ln")).status == "error"
-        assert [file.read_text() for file in (*outside.iterdir(), bench.workspace / ".env")] == ["hidden"] * 2
+
+
+async def test_nor_for_an_artefact(tmp_path, detour):
+    async with Bench(tmp_path) as bench:
+        sources = bench.canvas.sources
+        for path in ways(detour):
+            assert sources.stamp(path) is None
+            for read in (sources.file, partial(sources.image, folder=".")):
+                with pytest.raises(ToolError, match="not a usable path"):
+                    read(path)
+            chart = {"mark": "bar", "data": {"url": path}, "encoding": {"x": {"field": "hidden"}}}
+            assert (
+                "not a usable path"
+                in (await bench.call("show", kind="chart", content=json.dumps(chart))).output
+            )
+
+
+def test_nor_for_an_attachment(tmp_path, detour):
+    workspace = Workspace(tmp_path / "workspace")
+    for path in (*ways(detour), "loop"):
+        with pytest.raises(Failure, match="not a usable path"):
+            attach(workspace, workspace.root / path)
+
+
+async def test_nor_for_an_agent(tmp_path, detour, monkeypatch):
+    programs, steps = Programs(tmp_path / "bin", monkeypatch), []
+    for path in ways(detour):
+        steps += [
+            ["request", "fs/read_text_file", {"path": path}],
+            ["request", "fs/write_text_file", {"path": path, "content": "changed"}],
+            ["ask", {"kind": "edit", "content": [{"type": "diff", "path": path, "newText": "changed"}]}],
+        ]
+    programs.agent(steps)
+    async with AgentBench(tmp_path) as bench:
+        await bench.run("Gemini", "look around")
+    assert programs.heard("verdict") == ["reject_once"] * 3
+    errors = [answer["error"]["message"] for answer in programs.heard("answer") if "error" in answer]
+    assert ["not a usable path" in error for error in errors] == [True] * 6
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["AGENTS.md", ".voicebox", ".voicebox/tools/a.json", ".voicebox/extensions", ".voicebox/extensions/a.py"],
+)
+async def test_a_project_opens_when_one_of_its_own_files_is_a_loop(tmp_path, name):
+    link = tmp_path / "workspace" / name
+    link.parent.mkdir(parents=True)
+    link.symlink_to(link.name)
+    async with Bench(tmp_path) as bench:
+        assert await bench.say("Tell me a story") == "Done."
 
 
 def plant(top, chance):
