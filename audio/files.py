@@ -3,14 +3,19 @@
 import contextlib
 import itertools
 import wave
+from collections.abc import Iterator
 from pathlib import Path
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 import numpy as np
 
 from .samples import RATE, Samples, silence, to_pcm16
 
+if TYPE_CHECKING:
+    from av.container import InputContainer
+
 LONGEST_FILE_HOURS = 3
+_PADDING_SECONDS = 1  # Encoders add a little.
 # Playlists and the like are left out, since they would make the decoder open other files or addresses.
 CONTAINERS = "wav,w64,flac,mp3,mov,ogg,matroska,aac,aiff,caf,au,amr,asf"
 
@@ -27,6 +32,9 @@ def read_audio(path: str | Path) -> Samples:
         with Path(path).open("rb") as file:
             if not file.peek(1):
                 raise ValueError("the file is empty")
+            if file.seekable():
+                _measure(file)
+                file.seek(0)
             return _decode(file)
     except av.FFmpegError as error:
         raise AudioFileError(f"Cannot read {path}: it is not a sound file, or it is damaged.") from error
@@ -36,21 +44,42 @@ def read_audio(path: str | Path) -> Samples:
         raise AudioFileError(f"Cannot read {path}: {error}.") from error
 
 
+@contextlib.contextmanager
+def _opened(file: BinaryIO) -> Iterator["InputContainer"]:
+    import av
+
+    with av.open(file, "r", options={"format_whitelist": CONTAINERS}, metadata_errors="ignore") as container:
+        if not container.streams.audio:
+            raise ValueError("it has no sound track")
+        yield container
+
+
+def _measure(file: BinaryIO) -> None:
+    """By its packets, without decoding them. The length in a header may be missing, or a guess."""
+    with _opened(file) as container:
+        ticks, tick = 0, float(container.streams.audio[0].time_base or 0)
+        for packet in container.demux(audio=0):
+            ticks += packet.duration or 0
+            _check_length(ticks * tick)
+
+
+def _check_length(seconds: float) -> None:
+    if seconds > LONGEST_FILE_HOURS * 3600 + _PADDING_SECONDS:
+        raise ValueError(f"it is longer than {LONGEST_FILE_HOURS} hours")
+
+
 def _decode(file: BinaryIO) -> Samples:
     import av
 
     blocks, length = [silence(0)], 0
-    with av.open(file, "r", options={"format_whitelist": CONTAINERS}, metadata_errors="ignore") as container:
-        if not container.streams.audio:
-            raise ValueError("it has no sound track")
+    with _opened(file) as container:
         # Channels are mixed here, since FFmpeg will not mix a layout that it does not know.
         resampler = av.AudioResampler(format="flt", rate=RATE)
         for frame in itertools.chain(container.decode(audio=0), [None]):
             for block in resampler.resample(frame):
                 blocks.append(block.to_ndarray().reshape(block.samples, -1).mean(axis=1, dtype=np.float32))
                 length += block.samples
-            if length > LONGEST_FILE_HOURS * 3600 * RATE:
-                raise ValueError(f"it is longer than {LONGEST_FILE_HOURS} hours")
+            _check_length(length / RATE)
     return np.nan_to_num(np.concatenate(blocks), copy=False, posinf=1, neginf=-1)
 
 

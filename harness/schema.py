@@ -75,4 +75,7 @@ def value_problem(schema: Mapping[str, Any], value: Any) -> str | None:
     if error is None:
         return None
     place = ".".join(map(str, error.absolute_path))
-    return f"{place}: {error.message[-300:]}" if place else error.message[-300:]
+    problem = error.message[-300:]
+    if unit := {"maxLength": "characters", "maxItems": "items"}.get(str(error.validator)):
+        problem = f"it is over the limit of {error.validator_value:,} {unit}."
+    return f"{place}: {problem}" if place else problem

@@ -61,8 +61,14 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _standard_input() -> str:
+    from ..core.conversation import MAX_TEXT_CHARACTERS
+
+    most = 4 * (MAX_TEXT_CHARACTERS + 1)  # No encoding takes more than four bytes for a character.
+    data = sys.stdin.buffer.read(most + 1)
+    if len(data) > most:
+        raise Failure(f"Standard input is over the limit of {MAX_TEXT_CHARACTERS:,} characters.")
     try:
-        return decode(sys.stdin.buffer.read(), "Standard input").text
+        return decode(data, "Standard input").text
     except ToolError as error:
         raise Failure(str(error)) from error
 

@@ -93,6 +93,7 @@ def write_table(rows: Iterable[Iterable[object]], delimiter: str = ",") -> str:
 
 
 def _json_rows(text: str, name: str) -> tuple[Row, list[Row]]:
+    _check_size(1, text.count(",") - MAX_COLUMNS, name)
     try:
         try:
             value = json.loads(text, object_hook=lambda record: record)  # A hook lets other threads run.
@@ -138,6 +139,8 @@ def _delimited_rows(text: str, name: str) -> tuple[str, list[Row]]:
         delimiter, text = declared[1], text[declared.end() :]
     else:
         delimiter = _delimiter(text[:200_000])
+    _measure(text[:200_000], delimiter, name)  # One endless row is never parsed whole.
+    _measure(text, delimiter, name)
     rows = list(_split(text, delimiter))
     if delimiter == "|":
         rows = [row for row in rows if not all(re.fullmatch(r":?-{2,}:?|", cell) for cell in row)]
@@ -146,6 +149,14 @@ def _delimited_rows(text: str, name: str) -> tuple[str, list[Row]]:
     if text.count('"') % 2 and "\n" in rows[-1][-1]:
         raise ToolError(f"{name} has a quotation mark that is never closed, in row {len(rows)}.")
     return delimiter, rows
+
+
+def _measure(text: str, delimiter: str, name: str) -> None:
+    """Refuses a table that is too large before any of it is held."""
+    lines, width = (line[0] for line in re.finditer(r".*\n?", text)), 0
+    for length, row in enumerate(filter(any, csv.reader(lines, delimiter=delimiter, skipinitialspace=True))):
+        width = max(width, len(row))
+        _check_size(width, length - _SAMPLED_ROWS, name)  # Some rows may be titles and totals.
 
 
 def _split(text: str, delimiter: str) -> Iterator[Row]:

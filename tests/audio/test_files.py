@@ -7,6 +7,7 @@ import pytest
 from tests.audio.clock import virtual
 from tests.audio.room import Hum, Room, hiss
 from tests.support.speech import recogniser, spoken, write_wav
+from voicebox_desktop.audio import files
 from voicebox_desktop.audio.engines import EngineError
 from voicebox_desktop.audio.files import AudioFileError, read_audio
 from voicebox_desktop.audio.headless import Transcriber, open_speaker
@@ -28,7 +29,9 @@ from voicebox_desktop.audio.wording import words
         ("ogg", "libopus", 48000, "mono"),
     ],
 )
-def test_common_formats_are_read(tmp_path, suffix, codec, rate, layout):
+def test_common_formats_are_read_or_refused_undecoded_if_too_long(
+    tmp_path, monkeypatch, suffix, codec, rate, layout
+):
     path = tmp_path / f"tone: 1.{suffix}"
     tone = (0.5 * np.sin(2 * np.pi * 440 * np.arange(rate) / rate)).astype(np.float32)
     with path.open("wb") as file, av.open(file, "w", format={"m4a": "ipod"}.get(suffix, suffix)) as container:
@@ -42,6 +45,11 @@ def test_common_formats_are_read(tmp_path, suffix, codec, rate, layout):
     assert len(samples) == pytest.approx(16000, rel=0.05)
     assert np.argmax(np.abs(np.fft.rfft(samples, 16000))) == 440
     assert np.std(samples) == pytest.approx(0.35, rel=0.1)
+    monkeypatch.setattr(files, "LONGEST_FILE_HOURS", 0.5 / 3600)
+    monkeypatch.setattr(files, "_PADDING_SECONDS", 0)
+    monkeypatch.setattr(files, "_decode", pytest.fail)
+    with pytest.raises(AudioFileError, match="longer than"):
+        read_audio(path)
 
 
 @pytest.mark.parametrize(

@@ -1,13 +1,14 @@
 """The command line, as scripts use it."""
 
 import json
+import subprocess
 import wave
 
 import numpy as np
 import pytest
 
 from tests.support import speech
-from tests.support.command import ask, balanced, of_type, voicebox
+from tests.support.command import COMMAND, PATIENCE, ask, balanced, of_type, voicebox
 from tests.support.model_server import Call, ModelServer
 from voicebox_desktop.audio.files import read_audio
 
@@ -44,6 +45,14 @@ def test_a_recording_is_heard_done_and_answered_in_a_file(model, tmp_path):
     assert done["audio"]["in"]["delivered"] > 16_000
     with wave.open(str(tmp_path / "out.wav")) as out:
         assert done["audio"]["out"]["delivered"] == out.getnframes()
+
+
+def test_standard_input_past_the_limit_is_refused_before_its_end():
+    with subprocess.Popen([*COMMAND, "ask", "-"], stdin=subprocess.PIPE, stderr=subprocess.PIPE) as asking:
+        asking.stdin.write(b"word " * 161_000)
+        asking.stdin.flush()
+        assert asking.wait(PATIENCE) == 1
+        assert b"over the limit of 200,000 characters" in asking.stderr.read()
 
 
 def test_silence_makes_no_request(model, tmp_path):

@@ -190,3 +190,8 @@ async def test_a_read_unlocks_a_write_only_once_the_model_has_seen_all_of_it(tmp
         await bench.say("Go")
         assert [result.status for result in bench.results] == ["ok", "error", "ok", "error", "ok"]
         assert "left out" not in bench.model.requests[1].messages[-1].text
+
+
+async def test_an_argument_that_is_too_long_is_told_its_limit(tmp_path):
+    async with Bench(tmp_path) as bench:
+        assert "limit of 4,000 characters" in (await bench.call("remember", fact="a" * 4001)).output

@@ -1,10 +1,12 @@
 import json
+import tracemalloc
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.support.session import Bench
+from voicebox_desktop.harness.files import tables
 from voicebox_desktop.harness.files.tables import read_table, write_table
 from voicebox_desktop.harness.tool import ToolError
 from voicebox_desktop.harness.tools import query_table
@@ -159,3 +161,22 @@ async def test_a_query_is_bounded_in_output_and_time(query, monkeypatch):
     )
     monkeypatch.setattr(query_table, "QUERY_SECONDS", 0.1)
     assert "took more than" in (await query("SELECT count(*) FROM " + ", ".join(["t"] * 30))).output
+
+
+@pytest.mark.parametrize("shape", ["long", "wide", "ragged", "json"])
+def test_a_table_past_the_limit_is_refused_before_it_is_held(monkeypatch, shape):
+    monkeypatch.setattr(tables, "MAX_CELLS", 100_000)
+    text = {
+        "long": "a,b,c,d\n" + "10,20,30,40\n" * 80_000,
+        "wide": "10," * 1_000_000,
+        "ragged": "a," * 900 + "\n" + "10,20\n" * 160_000,
+        "json": "[" + "[1.5,2.5]," * 100_000 + "[]]",
+    }[shape].encode()
+    read_table(PLAIN.encode(), "warm.csv")
+    tracemalloc.start()
+    try:
+        with pytest.raises(ToolError, match="100,000 cells"):
+            read_table(text, "big")
+        assert tracemalloc.get_traced_memory()[1] < 6 * len(text)
+    finally:
+        tracemalloc.stop()
