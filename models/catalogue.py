@@ -1,4 +1,4 @@
-"""The speech models that Voicebox knows by name, and how any other name is understood."""
+"""The speech and embedding models that Voicebox knows by name, and how any other name is understood."""
 
 import re
 from pathlib import Path
@@ -8,6 +8,13 @@ from .weights import Entry, Source, Step, WeightsError
 MB = 1_000_000
 DEFAULT_WHISPER = "base"
 DEFAULT_VOICE = "en_US-ljspeech-medium"
+EMBEDDER = Entry(
+    "minilm",
+    "embedder",
+    "the embedding model",
+    24 * MB,
+    (Source("Xenova/all-MiniLM-L6-v2", ("onnx/model_quantized.onnx", "tokenizer.json")),),
+)
 
 # name: (the ready CTranslate2 build, its size)
 _WHISPERS = {

@@ -1,8 +1,15 @@
 """What passes between the harness and any chat model."""
 
-from collections.abc import AsyncGenerator, Mapping
+from collections.abc import AsyncGenerator, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, Protocol
+from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeAlias
+
+if TYPE_CHECKING:
+    import numpy as np
+
+Vectors: TypeAlias = "np.ndarray[Any, np.dtype[np.float32]]"
+Embed = Callable[[Sequence[str]], "Vectors | None"]
+"""Gives a row of length one for each text, or None while it has no model. It blocks."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +49,16 @@ class ChatRequest:
 
 
 @dataclass(frozen=True)
+class GuidedRequest(ChatRequest):
+    """For a model whose `guided` is true. It is plain text throughout, so any chat template can take it."""
+
+    examples: tuple[Message, ...] = ()
+    """Exchanges that follow the instructions. The two never change, and so are read only once."""
+    grammar: str = ""
+    """All that the reply may be, in llama.cpp's GBNF."""
+
+
+@dataclass(frozen=True)
 class TextDelta:
     """The next piece of the reply. Never reasoning."""
 
@@ -54,6 +71,8 @@ class Waiting:
 
     text: str
     fraction: float | None = None
+    starting: bool = False
+    """The model is not ready for any request yet, which can take long enough to be worth saying."""
 
 
 class ModelError(Exception):
@@ -75,6 +94,16 @@ class ChatModel(Protocol):
 
         Raises `ModelError`. Retrying is the caller's decision.
         """
+
+
+def has_trait(model: ChatModel, trait: Literal["guided", "caches", "acts"]) -> bool:
+    """Our own models may have these attributes, and no other model needs to.
+
+    guided: it is too small to call tools freely, and takes a `GuidedRequest`.
+    caches: it reads a request faster if that starts as the last one did.
+    acts: it is an agent, with tools and a context of its own.
+    """
+    return bool(getattr(model, trait, False))
 
 
 def picture_type(picture: bytes) -> Literal["image/png", "image/jpeg"]:

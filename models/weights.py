@@ -17,7 +17,7 @@ WORK_FOLDER = ".incomplete"
 SOURCE_FILE = "source.txt"
 REPORT_INTERVAL = 0.1  # seconds
 
-Kind = Literal["whisper", "voice", "chat"]
+Kind = Literal["whisper", "voice", "chat", "embedder"]
 Step = Callable[[int, int], None]
 """Says how much of how much is done. Raises `Cancelled` once the user has cancelled."""
 

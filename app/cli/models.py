@@ -70,14 +70,16 @@ def _in_use(paths: Paths, weights: Weights) -> list[Entry]:
     wanted: list[tuple[Kind, str]] = [("whisper", settings.speech.whisper), ("voice", settings.speech.voice)]
     if settings.model.provider == "embedded":
         wanted.append(("chat", settings.model.name))
-    return [entry for kind, name in wanted if (entry := _resolve(kind, name, weights))]
+    return [*(entry for kind, name in wanted if (entry := _resolve(kind, name, weights))), catalogue.EMBEDDER]
 
 
 def _resolve(kind: Kind, name: str, weights: Weights) -> Entry | None:
     """None for a name that is not of this kind, and for a local model, which needs no fetching."""
     found: Entry | Path | None = None
     with suppress(WeightsError):
-        if kind == "chat":
+        if kind == "embedder":
+            found = catalogue.EMBEDDER if name == catalogue.EMBEDDER.name else None
+        elif kind == "chat":
             found = chat_catalogue.chat_model(name, weights)
         else:
             found = catalogue.whisper(name) if kind == "whisper" else catalogue.voice(name)
@@ -100,7 +102,7 @@ def _find(name: str, weights: Weights) -> Entry:
     if chat and (chat in chat_catalogue.ENTRIES or "gguf" in name.lower()):
         kinds: tuple[Kind, ...] = ("chat",)
     else:
-        kinds = ("voice", "whisper", "chat")
+        kinds = ("embedder", "voice", "whisper", "chat")
     candidates = [entry for entry in _installed(weights) if entry.name == name]
     candidates += [entry for kind in kinds if (entry := _resolve(kind, name, weights))]
     if not name or not candidates:

@@ -19,6 +19,8 @@ class Chat:
     `notice(code, text)` and `progress` are called on the event loop. Progress ends with `done == total`.
     """
 
+    caches = True
+
     def __init__(
         self,
         settings: ModelSettings,
@@ -52,6 +54,11 @@ class Chat:
     def weak(self) -> bool:
         """Whether the model manages only simple requests."""
         return isinstance(self._model, Embedded) and self._model.weak
+
+    @property
+    def guided(self) -> bool:
+        """Whether the model is too small to call tools freely."""
+        return self.weak
 
     async def warm(self, request: ChatRequest) -> None:
         """Get ready for requests like this one. A failure is a notice, and the next request tries again."""

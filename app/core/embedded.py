@@ -13,7 +13,16 @@ from pathlib import Path
 from ...audio.threads import Worker
 from ...harness.process.children import Child, spawn
 from ...models.embedded import server
-from ...models.embedded.catalogue import DEFAULT, chat_model, gguf_in, is_smollm2, recommended
+from ...models.embedded.catalogue import (
+    DEFAULT,
+    FALLBACK,
+    SMALL_BELOW_BYTES,
+    chat_model,
+    gguf_in,
+    is_outdone,
+    is_small,
+    is_smollm,
+)
 from ...models.embedded.client import EmbeddedClient, plan_launch
 from ...models.messages import ChatRequest, Message, ModelError, TextDelta, Waiting
 from ...models.weights import Cancelled, OnProgress, Progress, Weights, WeightsError
@@ -26,7 +35,6 @@ LOAD_TIMEOUT = 300
 STATUS_INTERVAL = 0.2
 EXIT_PATIENCE = 2
 LOGGED_ERROR_BYTES = 2000
-WEAK_BELOW_BYTES = 2_000_000_000  # about three billion parameters
 ASSUMED_WINDOW = 4096
 
 
@@ -44,29 +52,33 @@ class Embedded:
         self.window = window or ASSUMED_WINDOW
         self.label = "Embedded model"
         self.weak = False
-        self._status = Waiting("Starting the chat model")
+        self._status = Waiting("Starting the chat model", starting=True)
         self._cancel = threading.Event()
         self._ready: asyncio.Future[EmbeddedClient] | None = None
         self._life: asyncio.Task[None] | None = None
-        self._told_of_fallback = False
+        self._offered_better = False
         self._closed = False
         with contextlib.suppress(WeightsError):  # reported when it is started
             found = chat_model(name, weights)
             if file := found if isinstance(found, Path) else gguf_in(weights.path(found)):
                 self._describe(file)
+            elif not isinstance(found, Path):
+                self.weak = is_smollm(Path(found.name)) or 0 < found.size < SMALL_BELOW_BYTES
 
     async def warm(self, request: ChatRequest) -> None:
         await asyncio.shield(self._start(request))
 
     async def stream(self, request: ChatRequest) -> AsyncGenerator[TextDelta | Waiting | Message, None]:
-        ready, shown = self._start(request), None
+        weak, ready, shown = self.weak, self._start(request), None
         while not ready.done():
             if shown != self._status:
                 yield (shown := self._status)
             await asyncio.wait([ready], timeout=STATUS_INTERVAL)
-        life = self._life
+        life, client = self._life, ready.result()
+        if self.weak != weak:
+            raise ModelError("replaced", "Another chat model was downloaded. Ask again.")
         try:
-            async with contextlib.aclosing(ready.result().stream(request)) as stream:
+            async with contextlib.aclosing(client.stream(request)) as stream:
                 async for item in stream:
                     yield item
         except ModelError as error:
@@ -92,7 +104,7 @@ class Embedded:
         if self._ready is None:
             ready = self._ready = asyncio.get_running_loop().create_future()
             self._cancel = threading.Event()
-            self._status = Waiting("Starting the chat model")
+            self._status = Waiting("Starting the chat model", starting=True)
             self._life = asyncio.create_task(self._live(request, ready))
             self._life.add_done_callback(lambda life: self._ended(life, ready))
         return self._ready
@@ -107,7 +119,7 @@ class Embedded:
 
     async def _live(self, request: ChatRequest, ready: "asyncio.Future[EmbeddedClient]") -> None:
         """One run of the child, from fetching its weights to its exit."""
-        file = await self._fetch()
+        expected_weak, file = self.weak, await self._fetch()
         self._report(f"Loading {self.label}", 0, 0)
         launch = await asyncio.to_thread(
             plan_launch, file, self._window, self._weights.folder / PREFIX_FOLDER
@@ -120,7 +132,8 @@ class Embedded:
         errors = asyncio.create_task(_last_errors(child))
         try:
             async with contextlib.aclosing(EmbeddedClient(await self._load(child, launch), launch)) as client:
-                await client.read_prefix(request, self._report_reading)
+                if self.weak == expected_weak:  # else requests will start differently
+                    await client.read_prefix(request, self._report_reading)
                 self._report(f"{self.label} is ready", 1, 1)
                 ready.set_result(client)
                 log.warning("The embedded model exited with status %s", await child.exited())
@@ -155,12 +168,12 @@ class Embedded:
             text = "The chat model's file is missing. Remove the model with voicebox models, and try again."
             raise ModelError("weights", text)
         self._describe(file)
-        if self._name in ("", DEFAULT) and is_smollm2(file) and not self._told_of_fallback:
-            self._told_of_fallback = True
+        if self._name in ("", DEFAULT) and is_outdone(file) and not self._offered_better:
+            self._offered_better = True
             self._notice(
                 "weak_model",
-                f"{recommended().label} could not be downloaded, so the weaker {self.label} is in use. "
-                "It manages simple requests. For more, choose another model in Settings.",
+                f"{self.label} is in use. {FALLBACK.label} does more, and is a download of about 2 GB. "
+                f"To get it, choose it in Settings or run: voicebox models fetch {FALLBACK.name}",
             )
         return file
 
@@ -181,13 +194,13 @@ class Embedded:
 
     def _describe(self, file: Path) -> None:
         self.label = file.stem
-        self.weak = is_smollm2(file) or file.stat().st_size < WEAK_BELOW_BYTES
+        self.weak = is_small(file)
 
     def _report_reading(self, fraction: float | None) -> None:
         self._report(f"{self.label} is reading its instructions", min(99, int(100 * (fraction or 0))), 100)
 
     def _report(self, text: str, done: int, total: int) -> None:
-        self._status = Waiting(text, done / total if total else None)
+        self._status = Waiting(text, done / total if total else None, starting=True)
         self._progress(Progress(PROGRESS_NAME, text, done, total))
 
 

@@ -53,9 +53,12 @@ class OpenAICompatible(ServedModel):
             messages=[],
             stream=True,
             # The SDK walks through its typed arguments, which is slow for a long conversation.
-            extra_body={"messages": encode_messages(request, self.name), **tools, **self._options},
+            extra_body={"messages": encode_messages(request, self.name), **tools, **self._fields(request)},
         )
         return stream.response
+
+    def _fields(self, request: ChatRequest) -> Mapping[str, Any]:
+        return self._options
 
     def _new_reply(self) -> CompletionReply:
         return CompletionReply(self.name)

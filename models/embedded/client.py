@@ -4,37 +4,41 @@ import asyncio
 import contextlib
 import hashlib
 import secrets
-from collections.abc import Callable
+from collections.abc import AsyncGenerator, Callable, Mapping
 from dataclasses import replace
 from importlib import metadata, resources
 from pathlib import Path
+from typing import Any
 
 from ..chat.openai_compatible import OpenAICompatible
-from ..messages import ChatRequest, Message, ModelError, Waiting
+from ..messages import ChatRequest, GuidedRequest, Message, ModelError, TextDelta, Waiting
 from ..threads import budget
-from .catalogue import is_smollm2
+from .catalogue import is_small, is_smollm
 from .server import Launch
 
 WINDOW = 8192
-SMOLLM2_WINDOW = 4096  # each of its tokens takes more memory than one of a model twice its size
-SMOLLM2_REPLY_TOKENS = 768  # it can repeat itself for ever
+SMALL_WINDOW = 4096  # guided requests are short, and every token of the window takes memory
+SMALL_REPLY_TOKENS = 768  # a small model can repeat itself for ever
 
 _OPTIONS = {"return_progress": True, "chat_template_kwargs": {"enable_thinking": False}}
 _SAMPLING = {"temperature": 0.7, "top_p": 0.8, "top_k": 20}  # what Qwen advises with thinking off
-_SMOLLM2_SAMPLING = {"temperature": 0, "max_tokens": SMOLLM2_REPLY_TOKENS}
+_SMALL_SAMPLING = {"temperature": 0, "max_tokens": SMALL_REPLY_TOKENS}
+_NO_THINKING = {"grammar": r"root ::= [^<] [^\x00]*"}
+_GREETING = (Message("user", "Hello."),)
 
 
 def plan_launch(file: Path, window: int, prefix_folder: Path) -> Launch:
     """Blocks on the disk. `window` 0 is the usual size for the model."""
     with contextlib.suppress(OSError):  # with read-only weights, the prefix is just read at each launch
         prefix_folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    smol = is_smollm2(file)
     return Launch(
         model=str(file),
         key=secrets.token_urlsafe(),
-        window=window or (SMOLLM2_WINDOW if smol else WINDOW),
+        window=window or (SMALL_WINDOW if is_small(file) else WINDOW),
         threads=budget().chat,
-        template=(resources.files(__package__) / "smollm2.jinja").read_text("utf-8") if smol else "",
+        template=(resources.files(__package__) / "smollm.jinja").read_text("utf-8")
+        if is_smollm(file)
+        else "",
         prefix_folder=str(prefix_folder),
     )
 
@@ -42,18 +46,39 @@ def plan_launch(file: Path, window: int, prefix_folder: Path) -> Launch:
 class EmbeddedClient(OpenAICompatible):
     def __init__(self, address: str, launch: Launch) -> None:
         file = Path(launch.model)
-        options = _OPTIONS | (_SMOLLM2_SAMPLING if is_smollm2(file) else _SAMPLING)
+        options = _OPTIONS | (_SMALL_SAMPLING | _NO_THINKING if is_small(file) else _SAMPLING)
         super().__init__(f"{address}/v1", file.stem, launch.key, launch.window, options=options)
         self._address = address
         self._launch = launch
         self._blind = True
+        self._prefix: Path | None = None
+        self._displaced = False
+
+    async def stream(self, request: ChatRequest) -> AsyncGenerator[TextDelta | Waiting | Message, None]:
+        guided = isinstance(request, GuidedRequest)
+        if guided and self._displaced and self._prefix:  # restoring is far quicker than reading again
+            await self._slot("restore", self._prefix)
+        self._displaced = not guided
+        examples = request.examples if isinstance(request, GuidedRequest) else ()
+        # Else text from a file or a page could end its turn and start another.
+        messages = (replace(m, text=m.text.replace("<|", "< |")) for m in (*examples, *request.messages))
+        async with contextlib.aclosing(super().stream(replace(request, messages=tuple(messages)))) as stream:
+            async for item in stream:
+                yield item
+
+    def _fields(self, request: ChatRequest) -> Mapping[str, Any]:
+        if isinstance(request, GuidedRequest) and request.grammar:
+            return {**self._options, "grammar": request.grammar}
+        return self._options
 
     async def read_prefix(self, request: ChatRequest, report: Callable[[float | None], None]) -> None:
         """Have the server read the instructions and tools, starting from what an earlier run read.
 
         Call it before any conversation, so that none is saved with them.
         """
-        prefix = replace(request, messages=(Message("user", "Hello."),))
+        prefix = replace(request, messages=_GREETING)
+        if isinstance(prefix, GuidedRequest):
+            prefix = replace(prefix, grammar="")
         wanted, saved = await asyncio.to_thread(self._prefix_files, prefix)
         restored = bool(saved) and await self._slot("restore", saved[0])
         options, self._options = self._options, {**self._options, "max_tokens": 1}
@@ -71,6 +96,7 @@ class EmbeddedClient(OpenAICompatible):
         if not (restored and saved[0] == wanted):
             complete = await self._slot("save", partial)
             await asyncio.to_thread(_tidy, partial, wanted if complete else None)
+        self._prefix = wanted
 
     def _prefix_files(self, prefix: ChatRequest) -> tuple[Path, list[Path]]:
         """The file for this prefix, and any saved for the same weights, which may start alike."""

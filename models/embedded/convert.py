@@ -1,4 +1,4 @@
-"""Converts a SmolLM2 checkpoint to GGUF with numpy alone."""
+"""Converts a SmolLM2 or SmolLM3 checkpoint to GGUF with numpy alone."""
 
 import json
 from pathlib import Path
@@ -13,17 +13,23 @@ from ..weights import Step
 
 FOUR_BITS_FROM_WIDTH = 2048  # narrower models lose too much at four bits, and are quick enough at eight
 
+# The checkpoint's model type: llama.cpp's architecture, and its name for how text is cut before merging.
+_FAMILIES = {"llama": ("llama", "smollm"), "smollm3": ("smollm3", "smaug-bpe")}
+
 
 def convert(files: Path, target: Path, step: Step) -> None:
     config = json.loads((files / "config.json").read_bytes())
-    checkpoint = Checkpoint(files / "model.safetensors")
+    architecture, splitter = _FAMILIES[config["model_type"]]
+    shards = map(Checkpoint, sorted(files.glob("*.safetensors")))
+    tensors = [(name, shard) for shard in shards for name in shard.names]
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
-    writer = gguf.GGUFWriter(target, "llama")
+    writer = gguf.GGUFWriter(target, architecture)
     _describe(writer, config)
+    writer.add_tokenizer_pre(splitter)
     _add_tokenizer(writer, json.loads((files / "tokenizer.json").read_bytes()), config)
-    for done, name in enumerate(checkpoint.names):
-        step(done, len(checkpoint.names))
-        tensor = checkpoint[name]
+    for done, (name, shard) in enumerate(tensors):
+        step(done, len(tensors))
+        tensor = shard[name]
         if "q_proj" in name:
             tensor = _interleave(tensor, config["num_attention_heads"])
         elif "k_proj" in name:
@@ -51,16 +57,18 @@ def _describe(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
 
 
 def _add_tokenizer(writer: gguf.GGUFWriter, tokenizer: dict[str, Any], config: dict[str, Any]) -> None:
-    vocabulary = tokenizer["model"]["vocab"]
+    added = {token["content"]: token["id"] for token in tokenizer["added_tokens"]}
+    vocabulary = tokenizer["model"]["vocab"] | added
     tokens = sorted(vocabulary, key=vocabulary.get)
-    special = {token["content"] for token in tokenizer["added_tokens"] if token["special"]}
+    kinds = {
+        token["content"]: gguf.TokenType.CONTROL if token["special"] else gguf.TokenType.USER_DEFINED
+        for token in tokenizer["added_tokens"]
+    }
+    merges = [pair if isinstance(pair, str) else " ".join(pair) for pair in tokenizer["model"]["merges"]]
     writer.add_tokenizer_model("gpt2")
-    writer.add_tokenizer_pre("smollm")
     writer.add_token_list(tokens)
-    writer.add_token_types(
-        [gguf.TokenType.CONTROL if token in special else gguf.TokenType.NORMAL for token in tokens]
-    )
-    writer.add_token_merges(tokenizer["model"]["merges"])
+    writer.add_token_types([kinds.get(token, gguf.TokenType.NORMAL) for token in tokens])
+    writer.add_token_merges(merges)
     writer.add_bos_token_id(config["bos_token_id"])
     writer.add_eos_token_id(config["eos_token_id"])
     writer.add_add_bos_token(False)

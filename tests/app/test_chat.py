@@ -13,14 +13,19 @@ import pytest
 from tests.support.chat import HELLO, answer, failure
 from tests.support.hub import Hub
 from tests.support.model_server import ModelServer
-from tests.support.session import Bench
 from tests.support.waiting import eventually
 from voicebox_desktop.app.core.chat import Chat
 from voicebox_desktop.app.core.embedded import PREFIX_FOLDER
 from voicebox_desktop.app.errors import Failure
 from voicebox_desktop.app.settings.schema import ModelSettings
 from voicebox_desktop.models.embedded import catalogue, server
-from voicebox_desktop.models.messages import ChatRequest, Message, ModelError, ToolSpec, Waiting
+from voicebox_desktop.models.messages import (
+    ChatRequest,
+    GuidedRequest,
+    Message,
+    ModelError,
+    Waiting,
+)
 from voicebox_desktop.models.weights import Weights
 
 FRANCE = Message("user", "What is the capital of France?")
@@ -129,15 +134,14 @@ async def test_the_embedded_server_is_private_and_gives_way(running, tiny):
         assert (await failure(chat, Message("user", "word " * 300))).code == "too_long"
 
 
-async def test_the_prefix_is_read_once_across_restarts_days_and_toolboxes(running, tiny, tmp_path):
+async def test_the_prefix_is_read_once_across_restarts_and_days(running, tiny, tmp_path):
     async def batches_read(request):
         async with running(name=tiny) as chat:
             await chat.warm(request)
         return sum("reading" in report.label for report in chat.reports)
 
-    lean = ToolSpec("read_file", "Read a file. " * 50, {})
-    monday = ChatRequest("Be brief.\nIt is Monday.", (), (lean,))
-    tuesday = ChatRequest("Be brief.\nIt is Tuesday.", (), (ToolSpec("extra", "More.", {}), lean))
+    monday = ChatRequest("Read a file. " * 50 + "It is Monday.", ())
+    tuesday = ChatRequest("Read a file. " * 50 + "It is Tuesday.", ())
     cold = await batches_read(monday)
     assert await batches_read(tuesday) <= cold - 200 // server.CPU_BATCH + 1
 
@@ -178,21 +182,24 @@ async def test_a_cancelled_download_is_taken_up_by_the_next_request(running, tin
             assert "Paris" in (await answer(chat, FRANCE)).text
 
 
-async def test_the_user_is_told_when_the_weaker_model_stands_in(running, tiny, monkeypatch):
+async def test_an_older_default_is_used_and_a_better_one_offered(running, tiny, tmp_path):
     name = "maker/repo/SmolLM2.gguf"
     with Hub() as hub:
-        monkeypatch.setattr(catalogue, "FALLBACK", catalogue.chat_model(name, Weights(Path())))
         hub.files[name] = Path(tiny).read_bytes()
+        weights = Weights(tmp_path, hub.url)
+        weights.ensure(replace(catalogue.chat_model(name, weights), name=catalogue.DEFAULT))
+        asked = len(hub.requests)
         async with running(hub.url) as chat:
             await chat.warm(PREFIX)
-    assert hub.requests[0][1].startswith("Qwen/")
-    assert (chat.notices, chat.weak) == (["weak_model"], True)
+    assert (chat.notices, chat.guided, len(hub.requests)) == (["weak_model"], True, asked)
 
 
-@pytest.mark.timeout(1200)
-async def test_the_real_model_answers_a_question_itself_and_calls_a_tool_for_a_file(running, tmp_path):
-    async with running(name=shared_gguf("")) as chat, Bench(tmp_path, model=chat) as bench:
-        assert "Paris" in await bench.say(FRANCE.text)
-        assert not bench.results
-        await bench.say("Write the words milk and eggs to shopping.txt")
-        assert "milk" in (bench.workspace / "shopping.txt").read_text()
+async def test_a_grammar_binds_the_reply_and_other_requests_leave_the_prefix_read(running, tiny):
+    opening = GuidedRequest("Be brief. " * 100, (), examples=(HELLO, Message("assistant", "Hi.")))
+    async with running(name=tiny) as chat:
+        await chat.warm(opening)
+        await answer(chat, FRANCE)
+        request = replace(opening, messages=(FRANCE,), grammar='root ::= "Lyon"')
+        pieces = [piece async for piece in chat.stream(request)]
+    assert pieces[-1].text == "Lyon"
+    assert sum(isinstance(piece, Waiting) for piece in pieces) < 300 // server.CPU_BATCH

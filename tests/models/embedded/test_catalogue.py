@@ -1,3 +1,4 @@
+from dataclasses import replace
 from types import SimpleNamespace
 
 import psutil
@@ -10,14 +11,29 @@ from voicebox_desktop.models.weights import Weights, WeightsError
 
 
 @pytest.mark.parametrize(
-    ("gigabytes", "cores", "repo"),
-    [(16, 8, "Qwen/Qwen3-4B-GGUF"), (4, 8, "Qwen/Qwen3-1.7B-GGUF"), (16, 2, "Qwen/Qwen3-1.7B-GGUF")],
+    ("gigabytes", "cores", "best"), [(16, 8, ["Qwen/Qwen3-4B-GGUF"]), (4, 8, []), (16, 2, [])]
 )
-def test_the_default_fits_the_machine_and_has_a_fallback(tmp_path, monkeypatch, gigabytes, cores, repo):
+def test_the_default_fits_the_machine_and_has_a_fallback(tmp_path, monkeypatch, gigabytes, cores, best):
     monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(total=gigabytes * 2**30))
     monkeypatch.setattr(psutil, "cpu_count", lambda: cores)
-    sources = chat_model("", Weights(tmp_path)).sources
-    assert [source.repo for source in sources] == [repo, "HuggingFaceTB/SmolLM2-1.7B-Instruct"]
+    assert [source.repo for source in chat_model("", Weights(tmp_path)).sources] == [
+        *best,
+        "ggml-org/SmolLM3-3B-GGUF",
+        "HuggingFaceTB/SmolLM3-3B",
+        "HuggingFaceTB/SmolLM2-1.7B-Instruct",
+    ]
+
+
+@pytest.mark.parametrize("name", ["default", "qwen3-1.7b"])
+def test_weights_that_are_there_stay_in_use(tmp_path, name):
+    older = replace(catalogue.SMALL_QWEN, name=name)
+    with Hub() as hub:
+        hub.files[f"{older.sources[0].repo}/{older.sources[0].files[0]}"] = b"GGUF"
+        weights = Weights(tmp_path, hub.url)
+        folder = weights.ensure(older)
+        asked = len(hub.requests)
+        assert weights.ensure(chat_model("", weights)) == folder
+        assert len(hub.requests) == asked
 
 
 def test_the_default_is_not_downloaded_again_under_another_name(tmp_path):
