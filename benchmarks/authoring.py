@@ -108,7 +108,7 @@ async def measure(folder: Path, rounds: int, kept: int) -> None:
     ]
     compare("warm python call", calls, f"a built-in, target +{OVERHEAD_TARGET_MS} ms")
 
-    full.toolbox.forget()
+    full.toolbox.start_from(())
     question = Words("What is the capital of France?")
     turns = [
         (await timed(empty.respond(question)), await timed(full.respond(question))) for _ in range(rounds)

@@ -117,6 +117,8 @@ class UserSaid(Event):
 class Working(Event):
     text: str
     fraction: float | None = None
+    starting: bool = False
+    """The model is not ready for any request yet."""
 
 
 @dataclass(frozen=True)

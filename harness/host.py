@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
+from ..models.messages import Embed
 from .authority.questions import Asker
 from .events import Emit
 from .registry import Domain
@@ -33,6 +34,8 @@ class Host:
     extensions: Path | None = None
     hold: Callable[[], Awaitable[None]] | None = None
     """Returns once the user is not speaking. Awaited before each request and call."""
+    embed: Embed | None = None
+    """Without it, sentences are compared by their words alone."""
 
 
 @dataclass(frozen=True)
@@ -45,3 +48,5 @@ class Options:
     allow_hosts: tuple[str, ...] = ()
     measure: Callable[[], Awaitable[None]] | None = None
     """Finds out the model's real window. Awaited before a request is built."""
+    instructions: str = ""
+    """What the person wants of every reply."""

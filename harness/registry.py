@@ -26,6 +26,8 @@ class Domain:
     """Registers the domain's tools when it is activated. May raise `ToolError`."""
     select: Callable[[str], Iterable[str]] | None = None
     """For a domain too large to load whole: the single tools that some words call for."""
+    examples: tuple[str, ...] = ()
+    """Things that people say to it, for a domain whose tools are not known until it is loaded."""
 
 
 class Registry:

@@ -6,16 +6,16 @@ from collections import deque
 from collections.abc import Coroutine, Mapping
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
-from ..models.messages import ChatModel, ChatRequest, Message, ToolSpec
-from .authority.gate import REFUSED, Gate
+from ..models.messages import ChatModel, ChatRequest, Message, ToolSpec, has_trait
+from .authority.gate import Gate
 from .emitter import Emitter
 from .events import (
     ConversationOpened,
     Event,
     Failed,
-    Notice,
     Outcome,
     Project,
     ReplyEnded,
@@ -31,20 +31,22 @@ from .registry import Registry
 from .store.database import Database, StoreError
 from .store.history import History
 from .store.log import Log, close_abandoned_calls
-from .text import tokens
 from .tool import USER, Caller, Result
+from .turn import guide
 from .turn.briefing import Briefing
-from .turn.context import build_request
 from .turn.dispatch import Dispatcher, new_call
+from .turn.honesty import sentence_of
 from .turn.instructions import Instructions
 from .turn.loop import Steering, run_loop
 from .turn.meaning import Meaning
+from .turn.means import Means
+from .turn.router import Router
+from .turn.steps import Turn
 from .turn.toolbox import Toolbox
 
 MAX_WAITING_NOTES = 20
 
 logger = logging.getLogger(__name__)
-_UNMET_PHRASE = {"skipped": "", "no_answer": "I got no answer, so I cannot say that it was done."}
 
 
 @dataclass(frozen=True)
@@ -71,7 +73,8 @@ class Session:
         self.workspace = Workspace(project.folder, host.private)
         self.registry = Registry()
         self.toolbox = Toolbox(self.registry, self.emit)
-        self.meaning = Meaning()
+        self.meaning = Meaning(host.embed)
+        self.router = Router(self.registry, self.toolbox, self.meaning)
         self.briefing = Briefing()
         self.gate = Gate(db, project, host.asker, host.allow)
         self.changes = Changes(db, project, self.emit)
@@ -100,7 +103,7 @@ class Session:
         """Go to a conversation, or start a new one. No turn may be running."""
         close_abandoned_calls(self.db)
         self.log = Log(self.db, conversation or History(self.db).start(self.project))
-        self.toolbox.forget()
+        self.toolbox.start_from(self.log.enabled_domains())
         self._notes.clear()
         self.emit(ConversationOpened(self.project, self.conversation, tuple(self.log.replay())))
 
@@ -144,8 +147,7 @@ class Session:
 
     def lean_request(self) -> ChatRequest:
         """How every ordinary request starts, for warming a prefix cache."""
-        instructions, tools = self._preamble()
-        return ChatRequest(instructions, (), tools)
+        return self._opening(self.model)
 
     async def respond(self, words: Words) -> Outcome | None:
         """Take a turn, or steer the running one and return None. Cancelling the task aborts the turn."""
@@ -184,15 +186,14 @@ class Session:
         else:
             self._hear(words)
             steering.add(words.text)
-        return await run_loop(
-            self.model,
-            self._next_request,
-            self._dispatcher,
-            self.log,
-            steering,
-            self.emit,
-            self.options.steps,
-        )
+        turn = Turn(self.means(), replace(words.caller, spoken=words.spoken))
+        return await run_loop(turn.plan, self._dispatcher, self.log, steering, self.emit, self.options.steps)
+
+    def means(self) -> Means:
+        """For one turn, which keeps its model to the end."""
+        opening = partial(self._opening, self.model)
+        parts = self.log, self.registry, self.toolbox, self.router, self.briefing, self.emit
+        return Means(self.model, *parts, opening, self._catch_up, self.options.measure)
 
     def _log_notes(self) -> None:
         while self._notes:
@@ -211,27 +212,19 @@ class Session:
         rows = log.add_calls(self._hear(words, aside=aside), calls)
         place = log.add_reply(aside=aside)  # Ahead of any words that steer while the tool runs.
         (result,) = await self._dispatcher.run(calls, replace(words.caller, spoken=words.spoken), log, rows)
-        if result.output == REFUSED:
-            reply = "All right, I left it."
-        else:
-            reply = result.spoken or _UNMET_PHRASE.get(result.status, result.output)
-        if reply:
+        if reply := sentence_of(result):
             log.finish_reply(place, Message("assistant", reply))
             self.emit(ReplyEnded(place, reply))
 
-    async def _next_request(self, words: str, share: float) -> ChatRequest:
+    async def _catch_up(self) -> None:
         await self.settle()
         self._log_notes()
-        if self.options.measure:
-            await self.options.measure()
-        if words:
-            await self.toolbox.prepare_for(words)
-        request = build_request(self.log, *self._preamble(), int(self.model.window * share))
-        if tokens(words) > sum(tokens(message.text) + 1 for message in request.messages):
-            self.emit(Notice("too_long", "That is too long for this model, so its middle was left out."))
-        return request
 
-    def _preamble(self) -> tuple[str, tuple[ToolSpec, ...]]:
+    def _opening(self, model: ChatModel) -> ChatRequest:
+        own, trusted = self.options.instructions, self.project.trusted
+        standing = self._instructions.standing(own, model.window, trusted=trusted)
+        if has_trait(model, "guided"):
+            return guide.opening(self.registry, standing)
         tools = self.toolbox.offered()
-        instructions = self._instructions.compose(tools, self.model.window, trusted=self.project.trusted)
-        return instructions, tuple(ToolSpec(tool.name, tool.description, tool.parameters) for tool in tools)
+        specs = tuple(ToolSpec(tool.name, tool.description, tool.parameters) for tool in tools)
+        return ChatRequest(self._instructions.compose(tools, standing), (), specs)

@@ -7,6 +7,7 @@ import time
 from collections.abc import AsyncIterator, Iterator
 from contextlib import aclosing, asynccontextmanager, contextmanager
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
 from benchmarks.errands.errand import Errand
@@ -24,6 +25,8 @@ from voicebox_desktop.harness.store.database import Database
 from voicebox_desktop.harness.store.facts import Facts
 from voicebox_desktop.harness.store.projects import ProjectStore
 from voicebox_desktop.harness.store.timers import Timers
+from voicebox_desktop.models.catalogue import EMBEDDER
+from voicebox_desktop.models.embedder import Embedder
 from voicebox_desktop.models.messages import ChatModel, ChatRequest
 from voicebox_desktop.models.weights import Weights
 
@@ -42,6 +45,13 @@ async def chat_model(name: str, url: str = "", key: str = "") -> AsyncIterator[C
         yield chat
     finally:
         await chat.close()
+
+
+@cache
+def embedder() -> Embedder:
+    weights = Weights(Paths.find().models)
+    weights.ensure(EMBEDDER)
+    return Embedder(weights)
 
 
 class Watched:
@@ -121,7 +131,7 @@ async def fresh_project(errand: Errand, model: ChatModel) -> AsyncIterator[Opene
         db, events, person = Database(Path(folder, "history.db")), [], Person(errand.command)
         project, watched = ProjectStore(db).at(workspace), Watched(model)
         furnish(db, project, errand)
-        session = Session(db, project, watched, Host(events.append, person))
+        session = Session(db, project, watched, Host(events.append, person, embed=embedder().embed))
         try:
             canvas, tools = features.install(session)
             session.configure(Options(searxng=searxng))

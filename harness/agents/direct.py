@@ -33,6 +33,7 @@ logger = logging.getLogger(__name__)
 
 class DirectModel:
     window = WINDOW
+    acts = True
 
     def __init__(self, crew: Crew, session: Session) -> None:
         self._crew = crew

@@ -8,7 +8,7 @@ from ..phrases.book import Phrase
 from ..registry import Domain
 from ..session import Session
 from ..text import spoken_list
-from ..tool import Call, Need, Result, Tool, ToolError, parameters
+from ..tool import Call, Hearing, Need, Result, Tool, ToolError, parameters
 from . import wording
 from .crew import Crew
 from .events import JobCard
@@ -51,6 +51,10 @@ def register(session: Session, crew: Crew, jobs: Jobs) -> None:
             runs_on="agent",
             needs=own.delegation,
             label="Delegate {task}",
+            hearing=Hearing(
+                asks={"task": "What should it do?"},
+                choices=lambda words: {"harness": [a.id for a in map(named, re.findall(r"\w+", words)) if a]},
+            ),
         ),
         Tool(
             "job_status",

@@ -21,6 +21,7 @@ class Entry:
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
     description: str = ""
     patterns: tuple[str, ...] = ()
+    examples: tuple[str, ...] = ()
 
 
 def prefix_for(server: str, taken: Collection[str]) -> str:

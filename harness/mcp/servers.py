@@ -12,7 +12,7 @@ from ..events import Notice
 from ..registry import Domain
 from ..session import Session
 from ..text import keywords
-from ..tool import Call, Need, Result, Tool, ToolError
+from ..tool import Call, Hearing, Need, Result, Tool, ToolError
 from . import preload
 from .entry import Entry, name_pattern, prefix_for, tool_names
 
@@ -63,6 +63,7 @@ class _Server:
         taken = {*session.registry.domains, KEPT}
         self._prefix = prefix_for(entry.name, taken)
         self._patterns = (name_pattern(entry.name, ambiguous=entry.name.lower() in taken), *entry.patterns)
+        self._examples = tuple(filter(None, (*entry.examples, entry.description)))
         self._title = f"The MCP server {entry.name}"
         self._connection: Connection | None = None
         self._listing: asyncio.Task[str | None] | None = None
@@ -177,13 +178,14 @@ class _Server:
             runs_on="server",
             needs=lambda _: [need],
             origin=f"MCP server {self.entry.name}",
+            hearing=Hearing(material=True),
         )
 
     def _publish(self) -> None:
         summary = self.entry.description[:_SUMMARY_CHARACTERS] or "MCP server"
         first = tuple(self._names[:MAX_LOADED_TOOLS])
         self._registry.add_domain(
-            Domain(self._prefix, summary, self._patterns, first, self._load, self._pick)
+            Domain(self._prefix, summary, self._patterns, first, self._load, self._pick, self._examples)
         )
 
     def _pick(self, words: str) -> list[str]:

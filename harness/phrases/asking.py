@@ -4,6 +4,8 @@ import re
 
 _COURTESY = re.compile(
     r"^(?:(?:hey|hi|hello|ok(?:ay)?|oh|um+|uh+|so|well|right|now|also|and|just|voice ?box|please|kindly"
+    r"|is it possible (?:for you )?to|(?:is there )?any chance you (?:can|could)|why don't you"
+    r"|i was wondering if you could|i wonder if you could|be a dear and"
     r"|go ahead and|(?:can|could|would|will) you(?: mind)?|do me a favou?r and|let's|let us"
     r"|i(?:'d| would)? (?:like|want|need) (?:for )?you to|i(?:'d| would) like to|i (?:want|need) to(?= "
     r"(?:set|add|put|remove|delete|know|hear|see|check|make|create|start|cancel|take|find|convert)\b))"

@@ -18,6 +18,7 @@ NOT_RUN = "This call did not run: the turn was interrupted first."
 INTERRUPTED = "This call was interrupted while it ran. It may or may not have had its effect."
 REPLAY_LIMIT = 60
 _TITLE_LENGTH = 80
+_NOTE_OPENING = "[A note from Voicebox, not from the user: "
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ class Log:
     def add_note(self, text: str, untrusted: bool) -> None:
         """News for the model alone."""
         with self._db.transaction():
-            self._add("note", f"[A note from Voicebox, not from the user: {text}]", False, False)
+            self._add("note", f"{_NOTE_OPENING}{text}]", False, False)
             if untrusted:
                 self.note_untrusted()
 
@@ -108,6 +109,36 @@ class Log:
             through,
             self.conversation,
         )
+
+    def news(self) -> list[str]:
+        """The notes since the last reply."""
+        rows = self._db.rows(
+            "SELECT text FROM messages WHERE conversation = ?1 AND role = 'note' AND id > (SELECT "
+            "ifnull(max(id), 0) FROM messages WHERE conversation = ?1 AND role = 'assistant') ORDER BY id",
+            self.conversation,
+        )
+        return [text.removeprefix(_NOTE_OPENING).removesuffix("]") for (text,) in rows]
+
+    def last_opaque(self) -> dict[str, Any]:
+        """What was kept with the last reply."""
+        row = self._db.row(
+            "SELECT opaque FROM messages WHERE conversation = ? AND role = 'assistant' AND NOT aside "
+            "ORDER BY id DESC LIMIT 1",
+            self.conversation,
+        )
+        return dict(json.loads(row[0])) if row else {}
+
+    def enabled_domains(self) -> list[str]:
+        """Those that the model asked for since the last words that were not a phrase."""
+        rows = self._db.rows(
+            "SELECT trim(json_extract(arguments, '$.domain')) "
+            "FROM calls JOIN messages ON message = messages.id "
+            "WHERE conversation = ?1 AND name = 'enable_toolbox' AND status = 'ok' AND message > ("
+            "SELECT id FROM messages WHERE conversation = ?1 AND role = 'user' "
+            "AND NOT EXISTS (SELECT 1 FROM calls WHERE message = messages.id) ORDER BY id DESC LIMIT 1)",
+            self.conversation,
+        )
+        return [name for (name,) in rows]
 
     def entries(self) -> list[Entry]:
         """What the model should know and the digest does not yet stand for."""

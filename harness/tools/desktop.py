@@ -11,8 +11,8 @@ from ..host import Desktop
 from ..phrases.book import Phrase
 from ..session import Session
 from ..text import count, excerpt
-from ..tool import Call, Need, Result, Tool, ToolError, parameters
-from ..web.addresses import host_of, parse_url, with_scheme, written_address
+from ..tool import Call, Hearing, Need, Result, Tool, ToolError, parameters
+from ..web.addresses import addresses_in, host_of, parse_url, with_scheme, written_address
 from .everyday import READ_ALOUD_CHARACTERS, existing_file
 from .provenance import user_gave
 
@@ -42,6 +42,7 @@ def register(session: Session) -> None:
             read_only=True,
             needs=own.reading,
             label="Read the clipboard",
+            hearing=Hearing(material=True),
         ),
         Tool(
             "write_clipboard",
@@ -50,6 +51,7 @@ def register(session: Session) -> None:
             own.write_clipboard,
             "desktop",
             label="Copy to the clipboard",
+            hearing=Hearing(asks={"text": "What shall I copy?"}),
         ),
         Tool("copy_reply", "Copy the last reply.", parameters(), own.copy_reply, hidden=True),
         Tool(
@@ -69,6 +71,9 @@ def register(session: Session) -> None:
             "desktop",
             needs=own.opening_link,
             label="Open {url}",
+            hearing=Hearing(
+                asks={"url": "Which address?"}, choices=lambda words: {"url": addresses_in(words)}
+            ),
         ),
     ):
         registry.add_tool(tool)

@@ -59,7 +59,15 @@ def register(session: Session) -> None:
             ["(list|show [me]) [all] [my|the] files", "(what|which) files (do I have|are there)"],
             None,
         ),
-        ("undo", ["undo [that|it|this|the last change]", "take that back"], None),
+        (
+            "undo",
+            [
+                "(undo|revert) [that|it|this|[the|my|that] [last] (change|edit|thing)|what you [just] did]",
+                "(take|roll|change) (that|it) back",
+                "put (that|it) back [how|as|the way] [it was]",
+            ],
+            None,
+        ),
     ):
         registry.add_phrase(tool_name, Phrase(templates, arguments=arguments))
 

@@ -8,7 +8,7 @@ from functools import partial
 
 from ..process import children
 from ..session import Session
-from ..tool import Call, Need, Result, Tool, ToolError, parameters
+from ..tool import Arguments, Call, Hearing, Need, Result, Tool, ToolError, parameters
 
 TIME_LIMIT = 300.0
 KEPT_START_BYTES = 20_000
@@ -16,6 +16,12 @@ KEPT_END_BYTES = 10_000
 
 _SPEAKABLE = re.compile(r"[A-Za-z0-9 ._-]{1,40}")
 _TERMINAL_CODES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
+_DICTATED = re.compile(
+    r"(?:run|execute)(?P<named> (?:the|this) (?:shell |terminal )?command)?[:,]? (?P<line>.+?)"
+    r"(?: in (?:the|a|my) (?:terminal|shell))?(?:,? and (?:tell|show) me (?:the|what) .+)?",
+    re.IGNORECASE,
+)
+_PROSE = re.compile(r" (?:a|an|the|my|on|in|for|to|and|that|again) ", re.IGNORECASE)
 _WARNING = "A command runs with your full rights. It can reach the network and files outside the workspace."
 
 
@@ -29,8 +35,27 @@ def register(session: Session) -> None:
             domain="shell",
             needs=lambda call: [command_need(call.arguments["command"])],
             label="Run {command}",
+            hearing=Hearing(
+                read=_dictated,
+                asks={"command": "Which command?"},
+                composed=("command",),
+                sample=("how much disk space is left", {"command": "df -h ."}),
+                material=True,
+            ),
         )
     )
+
+
+def _dictated(words: str) -> Arguments | None:
+    """A command line that was given word for word."""
+    if not (said := _DICTATED.fullmatch(words)):
+        return None
+    if quoted := re.fullmatch(r"[`'\"“](.+)[`'\"”]", said["line"]):
+        return {"command": quoted[1]}
+    program, space, rest = said["line"].partition(" ")
+    program = program if shutil.which(program) else program.lower()  # A recogniser writes "Git" and "LS".
+    literal = said["named"] or program == "echo" or not _PROSE.search(f" {rest} ")
+    return {"command": program + space + rest} if literal and shutil.which(program) else None
 
 
 def command_need(command_line: str) -> Need:

@@ -6,8 +6,8 @@ from collections import deque
 
 from ..session import Session
 from ..text import count
-from ..tool import Call, Need, Result, Tool, ToolError, parameters
-from ..web.addresses import host_of, parse_url, with_scheme
+from ..tool import Arguments, Call, Hearing, Need, Result, Tool, ToolError, parameters
+from ..web.addresses import addresses_in, host_of, parse_url, with_scheme
 from ..web.client import fetch
 from ..web.reading import readable_text
 from ..web.search import search
@@ -16,6 +16,13 @@ from .provenance import user_gave
 MAX_APPROVED_RESULTS = 300
 _SPOKEN_QUERY_CHARACTERS = 80
 _HOLDS_ADDRESS = re.compile(r"://|\w\.[a-z]{2,}(?:[/?]|\.\w)", re.IGNORECASE)
+_ONLINE = r"(?:online|(?:on )?the (?:web|internet))"
+_SEARCHING = re.compile(
+    rf"(?:(?:search|look|check) {_ONLINE} for|do an? (?:web|internet|online) search (?:for|on)|google) (.+)"
+    rf"|(?:search for|look up|find) (.+) {_ONLINE}|look (.+) up {_ONLINE}"
+    r"|((?:what|how)(?:'s| is| will)? (?:the|today's|tomorrow's) (?:weather|forecast)\b.*)",
+    re.IGNORECASE,
+)
 
 
 def register(session: Session) -> None:
@@ -30,6 +37,7 @@ def register(session: Session) -> None:
             read_only=True,
             needs=web.searching,
             label="Search the web for {query}",
+            hearing=Hearing(read=_searched, asks={"query": "What shall I search for?"}, material=True),
         ),
         Tool(
             "web_fetch",
@@ -40,9 +48,19 @@ def register(session: Session) -> None:
             read_only=True,
             needs=web.fetching,
             label="Read {url}",
+            hearing=Hearing(
+                asks={"url": "Which address?"},
+                choices=lambda words: {"url": addresses_in(words)},
+                material=True,
+            ),
         ),
     ):
         session.registry.add_tool(tool)
+
+
+def _searched(words: str) -> Arguments | None:
+    query = next(filter(None, said.groups())) if (said := _SEARCHING.fullmatch(words)) else "it"
+    return None if query.lower() in ("it", "that", "this", "them") else {"query": query}
 
 
 class _Web:

@@ -23,15 +23,20 @@ class Instructions:
         self._emit = emit
         self._warned = ""
 
-    def compose(self, tools: Sequence[Tool], window: int, *, trusted: bool) -> str:
+    def compose(self, tools: Sequence[Tool], standing: str) -> str:
         parts = [
             BASE,
-            self._project_notes(window) if trusted else "",
+            standing,
             *(f"{tool.name}: {tool.snippet}" for tool in tools if tool.snippet),
             *dict.fromkeys(f"- {guideline}" for tool in tools for guideline in tool.guidelines),
             f"Today is {date.today():%A %Y-%m-%d}.",
         ]
         return "\n".join(filter(None, parts))
+
+    def standing(self, own: str, window: int, *, trusted: bool) -> str:
+        """What the person and the project want of every request."""
+        own = own.strip() and f"The user's standing instructions: {own.strip()}"
+        return own + (self._project_notes(window) if trusted else "")
 
     def _project_notes(self, window: int) -> str:
         try:

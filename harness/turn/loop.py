@@ -1,21 +1,46 @@
-"""The agent loop: ask the model, run its calls, and go on until it has nothing more to do."""
+"""The agent loop: get a reply, run its calls, and go on until there is nothing more to do."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncGenerator, Awaitable, Callable, Sequence
 from contextlib import aclosing
+from dataclasses import dataclass, field
 
-from ...models.messages import ChatModel, ChatRequest, Message, ModelError, TextDelta, Waiting
-from ..events import Emit, Failed, Notice, Outcome, ReplyDelta, ReplyEnded, Working
+from ...models.messages import Message, ModelError, TextDelta, Waiting
+from ..events import Emit, Failed, Outcome, ReplyDelta, ReplyEnded, Working
 from ..store.log import Log
-from ..tool import MODEL
+from ..tool import MODEL, Caller, Result
 from .dispatch import Dispatcher
 
 RETRY_SECONDS = (0.5, 2.0)
-LEAST_SHARE = 0.25
+
+Pieces = AsyncGenerator[TextDelta | Waiting | Message, None]
+
+
+@dataclass
+class Step:
+    """One reply, from a model or from code. The loop fills in what came of it."""
+
+    pieces: Callable[[], Pieces]
+    caller: Caller = MODEL
+    by_model: bool = True
+    message: Message = field(default=Message("assistant"), init=False)
+    results: Sequence[Result] = field(default=(), init=False)
+
+
+Steps = AsyncGenerator[Step, None]
+
+
+def ready(message: Message, caller: Caller = MODEL) -> Step:
+    """A step that code has decided."""
+
+    async def pieces() -> Pieces:
+        yield message
+
+    return Step(pieces, caller, by_model=False)
 
 
 class Steering:
-    """Words that the user has said and the model has not yet been given."""
+    """Words that the user has said and that have not yet been acted on."""
 
     def __init__(self, hold: Callable[[], Awaitable[None]] | None = None) -> None:
         self._hold = hold
@@ -39,42 +64,36 @@ class Steering:
 
 
 async def run_loop(
-    model: ChatModel,
-    next_request: Callable[[str, float], Awaitable[ChatRequest]],
-    dispatcher: Dispatcher,
-    log: Log,
-    steering: Steering,
-    emit: Emit,
-    steps: int,
+    plan: Callable[[str], Steps], dispatcher: Dispatcher, log: Log, steering: Steering, emit: Emit, limit: int
 ) -> Outcome:
-    """Run one turn. Cancelling the task aborts it.
-
-    `next_request` gets the user's new words, if any, and the share of the model's window to use.
-    """
-    share, said = 1.0, False
-    for _ in range(steps):
+    """Run one turn, in which new words replace the plan. Cancelling the task aborts it."""
+    asked = 0
+    while steering.arrived.is_set():
         await steering.pending()
-        request = await next_request(steering.take(), share)
-        reply = _Reply(log, emit, steering.arrived)
-        try:
-            await _until_steered(reply.receive(model, request), steering)
-        except ModelError as error:
-            if error.code == "too_long" and share > LEAST_SHARE:
-                share /= 2  # Our count of tokens is only an estimate.
-                continue
-            emit(Failed(error.code, str(error)))
-            return "error"
-        finally:
-            rows = reply.store()
-        said = said or bool(reply.message.text.strip())
-        if rows:
-            await dispatcher.run(reply.message.calls, MODEL, log, rows, steering.pending)
-        elif not steering.arrived.is_set():
-            if not said:
-                emit(Notice("empty_reply", "The model gave an empty reply."))
-            return "done"
-    emit(Failed("step_limit", f"I stopped after {steps} steps. Say continue if you want me to go on."))
-    return "step_limit"
+        async with aclosing(plan(steering.take())) as steps:
+            async for step in steps:
+                if (asked := asked + step.by_model) > limit:
+                    text = f"I stopped after {limit} steps. Say continue if you want me to go on."
+                    emit(Failed("step_limit", text))
+                    return "step_limit"
+                reply = _Reply(log, emit, steering.arrived)
+                try:
+                    await _until_steered(reply.receive(step), steering)
+                except ModelError as error:
+                    if error.code != "replaced":
+                        emit(Failed(error.code, str(error)))
+                        return "error"
+                    steering.add("")  # The plan was made for another model.
+                finally:
+                    rows = reply.store()
+                step.message = reply.message
+                if rows:
+                    calls = step.message.calls
+                    step.results = await dispatcher.run(calls, step.caller, log, rows, steering.pending)
+                    await steering.pending()
+                if steering.arrived.is_set():
+                    break
+    return "done"
 
 
 async def _until_steered(work: Awaitable[None], steering: Steering) -> None:
@@ -91,7 +110,7 @@ async def _until_steered(work: Awaitable[None], steering: Steering) -> None:
 
 
 class _Reply:
-    """One reply of the model, kept as far as it got."""
+    """One reply, kept as far as it got."""
 
     def __init__(self, log: Log, emit: Emit, overtaken: asyncio.Event) -> None:
         self._log = log
@@ -100,19 +119,19 @@ class _Reply:
         self._id: int | None = None
         self.message = Message("assistant")
 
-    async def receive(self, model: ChatModel, request: ChatRequest) -> None:
+    async def receive(self, step: Step) -> None:
         for pause in (*RETRY_SECONDS, None):
             try:
-                await self._stream(model, request)
+                await self._stream(step.pieces())
                 return
             except ModelError as error:
                 if pause is None or not error.retryable or self.message.text:
                     raise
                 await asyncio.sleep(pause)
 
-    async def _stream(self, model: ChatModel, request: ChatRequest) -> None:
-        async with aclosing(model.stream(request)) as stream:
-            async for piece in stream:
+    async def _stream(self, pieces: Pieces) -> None:
+        async with aclosing(pieces):
+            async for piece in pieces:
                 # Stored now, it would land after the words that overtook it.
                 if self._overtaken.is_set():
                     return
@@ -121,8 +140,8 @@ class _Reply:
                         self._id = self._id or self._log.add_reply()
                         self.message = Message("assistant", self.message.text + text)
                         self._emit(ReplyDelta(self._id, text))
-                    case Waiting(text, fraction):
-                        self._emit(Working(text, fraction))
+                    case Waiting(text, fraction, starting):
+                        self._emit(Working(text, fraction, starting))
                     case Message():
                         self.message = piece
 

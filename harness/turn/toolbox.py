@@ -54,17 +54,27 @@ class Toolbox:
             if any(re.search(pattern, words, re.IGNORECASE) for pattern in domain.patterns)
         ]
 
-    async def prepare_for(self, words: str) -> None:
-        """Activate what the words call for, and what the model enabled for the previous prompt."""
+    async def prepare_for(self, words: str) -> list[list[str]]:
+        """Activate what the words call for, and what the model enabled for the previous prompt.
+
+        Returns the tools that this brought, in their groups.
+        """
         remembered, self._remembered = self._remembered, []
-        for name in (*remembered, *self.matching(words)):
-            try:
-                await self.activate(name)
-            except ToolError as error:
-                self._emit(Notice("toolbox", str(error)))
+        groups = [await self.open_for_words(name) for name in (*remembered, *self.matching(words))]
         for domain in self.domains.values():
             if domain.select:
-                self.bring(domain.select(words))
+                groups.append(list(domain.select(words)))
+                self.bring(groups[-1])
+        return list(filter(None, groups))
+
+    async def open_for_words(self, name: str) -> list[str]:
+        """Activate a domain that nobody asked for by name, and return its tools."""
+        try:
+            await self.activate(name)
+        except ToolError as error:
+            self._emit(Notice("toolbox", str(error)))
+            return []
+        return self._members(self.domains[name])
 
     async def activate(self, name: str) -> None:
         domain = self.domains.get(name)
@@ -95,8 +105,9 @@ class Toolbox:
             self._active = []
             self._emit(DomainsChanged(()))
 
-    def forget(self) -> None:
-        self._remembered = []
+    def start_from(self, enabled: Iterable[str]) -> None:
+        """For another conversation, in which the model last enabled these domains."""
+        self._remembered = [name for name in enabled if name in self.domains]
         self.end_run()
 
     def _members(self, domain: Domain) -> list[str]:

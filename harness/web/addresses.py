@@ -95,3 +95,9 @@ async def resolve(url: "URL", private_hosts: Sequence[str]) -> list[str]:
             "The user can list it under web.allow_hosts in the settings."
         )
     return addresses
+
+
+def addresses_in(words: str) -> list[str]:
+    """What may be web addresses among some words, typed or dictated."""
+    found = re.findall(r"""[^\s<>"“”]+\.\w[^\s<>"“”]*""", written_address(words))
+    return [word.strip("()'.,;:!?") for word in found]

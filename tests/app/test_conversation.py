@@ -77,6 +77,8 @@ def desk(monkeypatch):
         monkeypatch.setattr(
             "voicebox_desktop.app.core.chat.Chat.stream", lambda _, request: desk.model.stream(request)
         )
+        monkeypatch.setattr("voicebox_desktop.app.core.chat.Chat.guided", False)
+        monkeypatch.setattr("voicebox_desktop.app.core.chat.Chat.caches", False)
         hub.add(desk.events.append)
         desk.app = Application(Paths.find().create(), Settings(), hub, devices=desk.room)
         async with desk.app.started():

@@ -16,8 +16,9 @@ from voicebox_desktop.models.messages import Message, TextDelta, ToolCall
 class ScriptedModel:
     """Replies in order. A part is text, a `(tool, arguments)` pair, an event to await or an error."""
 
-    def __init__(self, window=32_000):
+    def __init__(self, window=32_000, *, guided=False):
         self.window = window
+        self.guided = guided
         self.requests = []
         self._replies = deque()
 

@@ -137,7 +137,7 @@ async def test_a_vast_server_brings_what_fits_and_what_the_words_call_for(tmp_pa
     async with bench_with(tmp_path, stub.entry(tools=tools)) as bench:
         await bench.say("Have stub close my ticket")
         assert lent(bench)[servers.MAX_LOADED_TOOLS :] == ["stub__close_ticket"]
-        await bench.say("I lost my ticket")
+        await bench.say("I lost my hat")
         assert lent(bench) == []
 
 

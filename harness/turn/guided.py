@@ -1,0 +1,107 @@
+"""The way of a small model: code narrows the choice to a few tools, and the model makes one choice."""
+
+import re
+from collections.abc import Sequence
+from contextlib import aclosing
+from functools import partial
+
+from ...models.messages import GuidedRequest, Message
+from ..phrases.asking import is_question
+from ..phrases.examples import CANNOT, TALK
+from ..phrases.sentences import follow_up, leans_on_earlier
+from ..tool import Tool
+from .briefing import the_time
+from .guide import answering, as_calls, choosing
+from .honesty import without_claims
+from .loop import Pieces, Step
+from .means import Means
+from .recent import Exchange
+from .router import Route
+from .understanding import SURE_SCORE, Intent, Request, fits
+
+MOST_TOOLS = 4
+TOOL_SHARE = 0.4
+CLUE_TOKENS = 110
+EARLIER_EXCHANGES = 2
+CANNOT_SCORE = 0.45
+
+_ABOUT_TIME = re.compile(
+    r"\b(?:today|tonight|tomorrow|yesterday|now|late|early|current|(?:this|next|last) (?:week|month|year)"
+    r"|time|date|day|year|old|ago|season|morning|afternoon|evening)\b",
+    re.IGNORECASE,
+)
+
+
+class Choice:
+    """One request to the model. Its `step` gives the model's words, and a call is kept as `intent`."""
+
+    def __init__(self, means: Means, request: GuidedRequest, tools: Sequence[Tool], *, honest: bool) -> None:
+        """Where nothing was done, it is kept `honest`."""
+        self.step = Step(partial(self._pieces, means, request, {tool.name: tool for tool in tools}, honest))
+        self.intent: Intent | None = None
+
+    async def _pieces(
+        self, means: Means, request: GuidedRequest, tools: dict[str, Tool], honest: bool
+    ) -> Pieces:
+        pieces = as_calls(means.model.stream(request), list(tools.values()))
+        if honest:
+            pieces = without_claims(pieces, calls_may_follow=False)
+        async with aclosing(pieces):
+            async for piece in pieces:
+                if isinstance(piece, Message) and piece.calls:
+                    self.intent = Intent(tools[piece.calls[0].name], piece.calls[0].arguments)
+                else:
+                    yield piece
+
+
+class Guided:
+    def __init__(self, means: Means) -> None:
+        self._means = means
+
+    async def choice(self, request: Request, earlier: Sequence[Exchange]) -> Choice | None:
+        """None if the request is plainly beyond every tool."""
+        means, words = self._means, request.words
+        await means.catch_up()
+        route, tools = await self.candidates(request)
+        if route.first == CANNOT and route.score(CANNOT) >= CANNOT_SCORE and not tools:
+            return None
+        earlier = earlier[-EARLIER_EXCHANGES:] if leans_on_earlier(words) else ()
+        last = earlier[-1].call if earlier else None
+        again = means.registry.tools.get(last.tool) if last and follow_up(words) else None
+        if again and not again.hidden and fits(again, words) and again not in tools:
+            tools.append(again)
+        clues = [*means.log.news(), *await means.briefing.clues(words, CLUE_TOKENS, means.log)]
+        if _ABOUT_TIME.search(words):
+            clues.insert(0, the_time())
+        sure = route.score(route.first) >= SURE_SCORE and route.first in [tool.name for tool in tools]
+        asking = await choosing(
+            self._opening(), means.registry, words, list(map(str, clues)), earlier, tools, talk=not sure
+        )
+        looking_back = bool(last and last.done and is_question(words))
+        return Choice(means, asking, tools, honest=not looking_back)
+
+    async def candidates(self, request: Request) -> tuple[Route, list[Tool]]:
+        means, words = self._means, request.words
+        groups = await means.toolbox.prepare_for(words)
+        route = await means.router.route(words) if groups else request.route  # Loading may add tools.
+        route = await means.router.with_servers(words, route)
+
+        def usable(names: Sequence[str]) -> list[Tool]:
+            tools = filter(None, map(means.registry.tools.get, names))
+            return [t for t in tools if t.name in route.scores and not t.hidden and fits(t, words)]
+
+        likely = route.likely(MOST_TOOLS, TOOL_SHARE)
+        if route.first in (TALK, CANNOT) and route.score(route.first) >= SURE_SCORE:
+            likely = route.likely(MOST_TOOLS, 0.6)
+        tools = usable(likely)
+        for group in groups:
+            best = max(usable(group), key=lambda tool: route.score(tool.name), default=None)
+            tools += [best] if best and best not in tools else []
+        return route, tools
+
+    def answer(self, words: str, output: str) -> Step:
+        return Choice(self._means, answering(self._opening(), words, output), (), honest=False).step
+
+    def _opening(self) -> GuidedRequest:
+        opening = self._means.opening()
+        return opening if isinstance(opening, GuidedRequest) else GuidedRequest(opening.instructions, ())

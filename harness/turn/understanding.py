@@ -1,0 +1,161 @@
+"""Turning a person's words into a call by code alone, wherever that is certain."""
+
+import inspect
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ..phrases.asking import bare, is_question
+from ..phrases.examples import TALK
+from ..phrases.numbers import parse_number
+from ..phrases.sentences import FRAGMENT_WORDS, follow_up, is_request, partings
+from ..registry import Registry
+from ..tool import Arguments, Tool
+from .recent import Asked, Made
+from .router import Route, Router
+
+READ_CHARACTERS = 2000
+READERS_TRIED = 5
+READER_SHARE = 0.2
+"""A reader is exact where routing is not, so it is tried if its tool has this share of the best score."""
+SURE_SCORE = 0.4
+MOST_REQUESTS = 5
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Intent:
+    tool: Tool
+    arguments: Arguments
+    replaces: int | None = None
+    """The change to undo first, as this is a correction."""
+    by_phrase: bool = False
+
+    @property
+    def is_everyday(self) -> bool:
+        """Whether even a capable model is not needed."""
+        return self.by_phrase or self.tool.hearing.everyday
+
+    @property
+    def missing(self) -> str | None:
+        """The first argument that has to be asked for."""
+        if self.by_phrase:
+            return None
+        wanted = (*self.tool.hearing.asks, *self.tool.parameters.get("required", ()))
+        return next((name for name in wanted if name not in self.arguments), None)
+
+
+@dataclass(frozen=True)
+class Request:
+    """One thing that the person wants."""
+
+    words: str
+    route: Route
+    intent: Intent | None = None
+
+
+def fits(tool: Tool, words: str) -> bool:
+    """A question never becomes a change."""
+    return tool.read_only or tool.hearing.material or not is_question(words)
+
+
+def as_correction(intent: Intent, words: str, last: Made | None) -> Intent:
+    """In place of the last call, if the words say so. "Actually, what time is it?" corrects nothing."""
+    follow = follow_up(words)
+    if last and follow and follow.corrects and (follow.insists or intent.tool.name == last.tool):
+        return replace(intent, replaces=last.change)
+    return intent
+
+
+class Understanding:
+    def __init__(self, registry: Registry, router: Router) -> None:
+        self._registry = registry
+        self._router = router
+
+    async def requests(self, words: str, last: Made | None, asked: Asked | None) -> list[Request]:
+        route = await self._router.route(words)
+        if len(words) > READ_CHARACTERS:
+            return [Request(words, route)]
+        if asked and not is_request(words) and (answer := await self._answer(asked, words)):
+            return [Request(words, route, answer)]
+        if last and (amended := await self._follow_up(last, words)):
+            return [Request(words, route, amended)]
+        if parts := await self._parts(words, MOST_REQUESTS):
+            return parts
+        intent = await self._read(words, route)
+        if not intent and asked and not is_question(words):
+            intent = await self._answer(asked, words)
+        if not intent and last and not is_request(words) and len(words.split()) <= FRAGMENT_WORDS:
+            intent = await self._amend(last, bare(words)) if self._only_looks(last) else None
+        return [Request(words, route, intent)]
+
+    async def _parts(self, words: str, most: int) -> list[Request]:
+        """The separate requests in the words, if each of two or more makes sense alone."""
+        for first, rest in partings(words)[:MOST_REQUESTS] if most > 1 else ():
+            if (one := await self._alone(first)) is not None:
+                others = await self._parts(rest, most - 1) or [await self._alone(rest)]
+                if None not in others:
+                    return [one, *filter(None, others)]
+        return []
+
+    async def _alone(self, words: str) -> Request | None:
+        route = await self._router.route(words)
+        intent = await self._read(words, route)
+        if intent:
+            return None if intent.missing else Request(words, route, intent)
+        sure = route.score(route.first) >= SURE_SCORE and (route.first != TALK or is_question(words))
+        return Request(words, route) if sure and is_request(words) else None
+
+    async def _read(self, words: str, route: Route) -> Intent | None:
+        tools = self._registry.tools
+        if match := self._registry.phrases.match(words):
+            return Intent(tools[match.target], match.arguments, by_phrase=True)
+        for tool in filter(None, map(tools.get, route.likely(READERS_TRIED, READER_SHARE))):
+            if fits(tool, words) and (arguments := await _heard(tool.hearing.read, bare(words))) is not None:
+                return Intent(tool, arguments)
+        return None
+
+    async def _answer(self, asked: Asked, words: str) -> Intent | None:
+        if (tool := self._registry.tools.get(asked.tool)) is None:
+            return None
+        said = follow.rest if (follow := follow_up(words)) else bare(words)
+        if tool.hearing.amend:
+            arguments = await _heard(tool.hearing.amend, asked.arguments, said)
+        else:
+            value = _typed(said, tool.parameters.get("properties", {}).get(asked.missing, {}))
+            arguments = None if value is None else {**asked.arguments, asked.missing: value}
+        return None if arguments is None else Intent(tool, arguments)
+
+    async def _follow_up(self, last: Made, words: str) -> Intent | None:
+        if (follow := follow_up(words)) is None:
+            return None
+        intent = await self._read(follow.rest, await self._router.route(follow.rest))
+        if not is_request(follow.rest) and not (intent and intent.tool.name != last.tool and follow.insists):
+            intent = await self._amend(last, follow.rest) or intent
+        return intent and as_correction(intent, words, last)
+
+    async def _amend(self, last: Made, fragment: str) -> Intent | None:
+        tool = self._registry.tools.get(last.tool)
+        arguments = await _heard(tool.hearing.amend, last.arguments, fragment) if tool else None
+        return Intent(tool, arguments) if tool and arguments is not None else None
+
+    def _only_looks(self, last: Made) -> bool:
+        """A bare fragment may be anything, so it repeats only a call that changes nothing."""
+        tool = self._registry.tools.get(last.tool)
+        return bool(tool and tool.read_only)
+
+
+async def _heard(reader: Callable[..., Any] | None, *given: object) -> Arguments | None:
+    try:
+        reading = reader(*given) if reader else None
+        arguments: Arguments | None = await reading if inspect.isawaitable(reading) else reading
+    except Exception:
+        logger.exception("a tool's reader failed, so the words go on to the model")
+        return None
+    return arguments
+
+
+def _typed(answer: str, schema: Arguments) -> object:
+    return parse_number(answer) if schema.get("type") in ("number", "integer") else answer
