@@ -11,9 +11,10 @@ from ..events import Notice
 from ..phrases.asking import is_question
 from ..phrases.examples import TALK
 from ..text import shorten, tokens
+from ..tool import Result
 from .briefing import the_time
 from .context import build_request
-from .honesty import without_claims
+from .honesty import sentence_of, without_claims
 from .loop import Pieces, Step, Steps, ready
 from .means import Means
 from .understanding import SURE_SCORE, Request
@@ -49,7 +50,7 @@ class Free:
             if not step.message.calls:
                 break
             if failure := self._repeated_failure(step):
-                cause = shorten(failure.partition("\n")[0], SPOKEN_FAILURE_CHARACTERS)
+                cause = shorten(sentence_of(failure).partition("\n")[0], SPOKEN_FAILURE_CHARACTERS)
                 yield ready(Message("assistant", f"That failed twice in the same way, so I stopped. {cause}"))
                 return
             words = ""
@@ -97,18 +98,19 @@ class Free:
             means.emit(Notice("too_long", "That is too long for this model, so its middle was left out."))
         return _with_context(request, context, late=has_trait(means.model, "caches")) if context else request
 
-    def _repeated_failure(self, step: Step) -> str:
-        outcomes = [
-            (call.name, result) for call, result in zip(step.message.calls, step.results, strict=True)
-        ]
-        tools = self._means.registry.tools
-        if done := [tools.get(name) for name, result in outcomes if result.status == "ok"]:
-            self._acted = True
-            if not all(tool and tool.read_only for tool in done):  # The same call may go better now.
-                self._failures.clear()
-        failed = {(name, result.output) for name, result in outcomes if result.status == "error"}
-        self._failures.update(failed)
-        return next((output for name, output in failed if self._failures[name, output] > 1), "")
+    def _repeated_failure(self, step: Step) -> Result | None:
+        failures = {}
+        for call, result in zip(step.message.calls, step.results, strict=True):
+            if result.status == "ok":
+                self._acted = True
+                if not (tool := self._means.registry.tools.get(call.name)) or not tool.read_only:
+                    self._failures.clear()  # After a change, the same call may go better.
+            elif result.status == "error":
+                failures[call.name, result.output] = result
+            elif result.status == "denied":
+                failures[call.name, repr(call.arguments)] = result
+        self._failures.update(failures.keys())
+        return next((result for way, result in failures.items() if self._failures[way] > 1), None)
 
 
 def _with_context(request: ChatRequest, context: str, *, late: bool) -> ChatRequest:

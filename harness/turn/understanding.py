@@ -94,10 +94,11 @@ class Understanding:
     async def _parts(self, words: str, most: int) -> list[Request]:
         """The separate requests in the words, if each of two or more makes sense alone."""
         for first, rest in partings(words)[:MOST_REQUESTS] if most > 1 else ():
-            if (one := await self._alone(first)) is not None:
-                others = await self._parts(rest, most - 1) or [await self._alone(rest)]
-                if None not in others:
-                    return [one, *filter(None, others)]
+            if one := await self._alone(first):
+                if others := await self._parts(rest, most - 1):
+                    return [one, *others]
+                if other := await self._alone(rest):
+                    return [one, other]
         return []
 
     async def _alone(self, words: str) -> Request | None:

@@ -103,3 +103,15 @@ async def test_the_users_domains_ignore_names_that_are_not_registered(bench):
 async def test_a_tool_that_would_break_every_request_is_refused(bench, name, schema, cause):
     with pytest.raises(ValueError, match=cause):
         bench.session.registry.add_tool(Tool(name, "", schema, lambda call: ""))
+
+
+@pytest.mark.parametrize(("between", "offered"), [("List files", True), ("Something else", False)])
+async def test_an_enabled_domain_is_there_for_the_next_prompt_of_another_process(bench, between, offered):
+    bench.model.reply(ENABLE)
+    await bench.say("The roses are dry")
+    await bench.say(between)
+    conversation = bench.session.conversation
+    bench.session.open()
+    bench.session.open(conversation)
+    await bench.say("Continue")
+    assert ("water" in bench.model.offered()) == offered
