@@ -83,9 +83,12 @@ class Jobs:
             self._tell_model()
 
     def _tell_model(self) -> None:
-        with suppress(StoreError):  # They stay untold until the next turn.
+        def tell() -> None:
             for card in self._store.take_untold(self._session.conversation):
                 self._session.note(wording.report(card), untrusted=True)
+
+        with suppress(StoreError):  # They stay untold until the next turn.
+            self._session.db.soon(tell)
 
 
 async def cancel(job: Job) -> str:

@@ -32,7 +32,7 @@ class JobStore:
 
     def save(self, card: JobCard) -> None:
         detail = {name: value for name, value in asdict(card).items() if name in _DETAIL}
-        self._db.write(
+        self._db.write_soon(
             "UPDATE jobs SET state = ?, outcome = ?, detail = ?, "
             "process = iif(?, NULL, process) WHERE id = ?",
             *(card.state, card.outcome, to_json(detail), card.ended, card.id),

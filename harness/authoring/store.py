@@ -109,7 +109,7 @@ class ToolStore:
         self._db.write(f"UPDATE tools SET {column} = ? WHERE id = ?", value, tool)
 
     def count_use(self, tool: int) -> None:
-        self._db.write("UPDATE tools SET uses = uses + 1 WHERE id = ?", tool)
+        self._db.write_soon("UPDATE tools SET uses = uses + 1 WHERE id = ?", tool)
 
     def remove(self, tool: int) -> None:
         self._db.write("DELETE FROM tools WHERE id = ?", tool)

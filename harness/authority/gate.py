@@ -49,6 +49,7 @@ class Gate:
         shared: dict[Need, Decision] | None = None,
     ) -> Decision:
         """Allow the call or not. What is `alongside` shares its card, and the answer is kept in `shared`."""
+        await self._db.writable()  # Grants and untrusted text may be among the writes that were put off.
         shared = {} if shared is None else shared
         reasons = {need: self._standing_reason(call, need) for need in needs}
         unmet = [need for need, reason in reasons.items() if reason is None]

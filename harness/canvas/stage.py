@@ -72,7 +72,7 @@ class Canvas:
         """Check and store a version, and bring it to the front unless that would disturb the user."""
         rendering = await self._render(draft.origin, draft.name, draft.title, draft.kind, draft.content)
         async with self._changing:
-            artefact = self.store.put(draft)
+            artefact = await self.store.in_thread(lambda store: store.put(draft))
             card = artefact.card
             if not rendering.problem:
                 self._session.emit(ArtefactShown(card.id, card.title, card.kind))
@@ -101,6 +101,7 @@ class Canvas:
     async def close(self, artefact: int) -> None:
         """Take it off the canvas. It stays in the store, and showing it again brings it back."""
         async with self._changing:
+            await self._session.db.writable()
             self.store.close(artefact)
             self._trail = [other for other in self._trail if other != artefact]
             self.pages.close(artefact)
@@ -144,7 +145,7 @@ class Canvas:
             except ToolError:
                 return artefact
         card = artefact.card
-        if content is not None and self.store.revise(card.id, card.kind, content):
+        if content is not None and await self.store.in_thread(lambda own: own.revise(card.id, card.kind, content)):
             return self.store.get(card.id) or artefact
         return artefact
 

@@ -2,8 +2,9 @@
 
 import sqlite3
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, TypeVar
 
 from ..store.database import Database
 from .events import Card, Kind
@@ -13,6 +14,7 @@ MAX_VERSION_BYTES = 100_000_000
 """For all the versions of one artefact together. The oldest go first."""
 
 Origin = Literal["content", "file", "collection"]
+T = TypeVar("T")
 
 _SELECT = (
     "SELECT *, (SELECT min(number) FROM artefact_versions WHERE artefact = id) AS first, "
@@ -40,6 +42,10 @@ class ArtefactStore:
     def __init__(self, db: Database, project: int) -> None:
         self._db = db
         self._project = project
+
+    async def in_thread(self, work: Callable[["ArtefactStore"], T]) -> T:
+        """For storing a version, which may be large."""
+        return await self._db.in_thread(lambda db: work(ArtefactStore(db, self._project)))
 
     def put(self, draft: Draft) -> Artefact:
         """Store it as the newest artefact, adding a version unless the last one is the same."""
@@ -89,13 +95,13 @@ class ArtefactStore:
         return kind, content
 
     def mark_viewed(self, artefact: int) -> None:
-        self._db.write("UPDATE artefacts SET viewed = ?, closed = 0 WHERE id = ?", time.time(), artefact)
+        self._db.write_soon("UPDATE artefacts SET viewed = ?, closed = 0 WHERE id = ?", time.time(), artefact)
 
     def close(self, artefact: int) -> None:
         self._db.write("UPDATE artefacts SET closed = 1 WHERE id = ?", artefact)
 
     def approve_tool(self, artefact: int, fingerprint: str) -> None:
-        self._db.write("INSERT OR IGNORE INTO artefact_tools VALUES (?, ?)", artefact, fingerprint)
+        self._db.write_soon("INSERT OR IGNORE INTO artefact_tools VALUES (?, ?)", artefact, fingerprint)
 
     def tool_approved(self, artefact: int, fingerprint: str) -> bool:
         sql = "SELECT 1 FROM artefact_tools WHERE artefact = ? AND fingerprint = ?"

@@ -96,7 +96,7 @@ class Changes:
 
     def discard(self, change: int) -> None:
         """Forget a change that was recorded but could not be made."""
-        self._db.soon(lambda: self._db.write("DELETE FROM changes WHERE id = ?", change))
+        self._db.write_soon("DELETE FROM changes WHERE id = ?", change)
 
     def recorded(self, kind: str, *, after: int = 0) -> dict[int, Facts]:
         """The data of each change of a kind that is still in force, oldest first."""

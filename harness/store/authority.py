@@ -17,7 +17,7 @@ class Grants:
 
     def add(self, project: Project, kind: str, scope: str) -> None:
         sql = "INSERT OR IGNORE INTO grants (project, kind, scope, created) VALUES (?, ?, ?, ?)"
-        self._db.write(sql, project.id, kind, scope, time.time())
+        self._db.write_soon(sql, project.id, kind, scope, time.time())
 
     def holds(self, project: Project, kind: str, scope: str) -> bool:
         sql = "SELECT 1 FROM grants WHERE project = ? AND kind = ? AND scope = ?"
@@ -42,7 +42,7 @@ class Audit:
         if call.caller.through:
             caller += f" through {call.caller.through}"
         arguments = to_json({name: _clipped(value) for name, value in call.arguments.items()})
-        self._db.write(
+        self._db.write_soon(
             "INSERT INTO audit VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
             *(
                 time.time(),

@@ -96,6 +96,9 @@ class Database:
             self._catch_up()
             write()
 
+    def write_soon(self, sql: str, *values: Any) -> None:
+        self.soon(lambda: self.write(sql, *values))
+
     async def in_thread(self, work: Callable[["Database"], T]) -> T:
         """Work that takes long, on a connection of its own."""
         if self.path is None:
