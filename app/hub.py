@@ -9,6 +9,8 @@ from ..harness.emitter import Emitter
 from ..harness.events import Failed, Notice
 from ..harness.store.database import StoreError
 from ..harness.tool import ToolError
+from ..models.weights import Progress
+from ..ui.events import Download
 from .errors import Failure
 
 T = TypeVar("T")
@@ -16,9 +18,17 @@ T = TypeVar("T")
 log = logging.getLogger(__name__)
 
 
+class Readied:
+    """The chat model or the hotkey has been set up anew."""
+
+
 class Hub(Emitter[object]):
     def notice(self, code: str, text: str) -> None:
         self.emit(Notice(code, text))
+
+    def progress(self, progress: Progress) -> None:
+        finished = 0 < progress.total == progress.done
+        self.emit(Download(progress.name, progress.label, progress.done, progress.total, finished))
 
 
 class Tasks:

@@ -40,7 +40,7 @@ async def ask(rig: Rig, samples: np.ndarray) -> tuple[float, list[float]]:
     ended = await rig.talk(samples)
     wait = await rig.first_sound(ended) - ended
     await until(lambda: any(at > ended and isinstance(event, TurnEnded) for at, event in rig.events))
-    await rig.app.voice.gap()
+    await rig.app.voice.sound.gap()
     gaps = (
         later - earlier - BLOCK_SECONDS for earlier, later in pairwise(rig.room.sounded) if earlier > ended
     )
@@ -56,13 +56,13 @@ async def measure() -> None:
         async with running() as rig:
             print(f"{label}, asked at once: {(await ask(rig, clips[0]))[0]:.1f} s")
             ready = next(at for at, e in rig.events if isinstance(e, Download) and "ready" in e.label)
-            print(f"{label}: {rig.app.assembly.model_label} ready after {ready - launched:.1f} s")
+            print(f"{label}: {rig.app.assistant.model_label} ready after {ready - launched:.1f} s")
             if label == "later launch":
                 warm = [await ask(rig, clip) for clip in clips[1:]]
                 print(f"warm: median {median(wait for wait, _ in warm):.2f} s")
                 pauses = [*(gap for _, gaps in warm for gap in gaps), *(await ask(rig, long))[1], 0]
                 print(
-                    f"underruns inside a clause: {rig.app.voice.underruns}; pauses between clauses: "
+                    f"underruns inside a clause: {rig.app.voice.sound.underruns}; pauses between clauses: "
                     f"median {1000 * median(pauses):.0f} ms, longest {1000 * max(pauses):.0f} ms"
                 )
 

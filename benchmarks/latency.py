@@ -38,12 +38,12 @@ BASELINES = {"Voicebox, push-to-talk": "stock", "Voicebox, hands-free": "Pipecat
 
 
 async def voicebox_turn(rig: Rig, samples: np.ndarray, *, hands_free: bool) -> dict[str, float]:
-    await rig.app.set_hands_free(hands_free)
+    await rig.window.set_hands_free(hands_free)
     await rig.start_afresh()
     ended = await rig.talk(samples, hands_free=hands_free)
     sound = await rig.first_sound(ended)
     transcript, text = (rig.first(kind, ended)[0] for kind in (UserSaid, ReplyDelta))
-    await rig.app.set_hands_free(False)
+    await rig.window.set_hands_free(False)
     await rig.start_afresh()
     return {"transcript": transcript - ended, "text": text - ended, "sound": sound - ended}
 

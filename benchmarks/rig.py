@@ -17,6 +17,7 @@ from voicebox_desktop.app.hub import Hub
 from voicebox_desktop.app.paths import Paths
 from voicebox_desktop.app.running import Application
 from voicebox_desktop.app.settings.schema import load_settings
+from voicebox_desktop.app.window.front import WindowFront
 
 RELEASE_SECONDS = 0.2
 PATIENCE_SECONDS = 600
@@ -59,6 +60,7 @@ class Rig:
         self.events: list[tuple[float, object]] = []
         hub.add(lambda event: self.events.append((time.monotonic(), event)))
         self.app = Application(paths, load_settings(paths.settings), hub, devices=self.room)
+        self.window = WindowFront(self.app.assistant, self.app.voice)
 
     def first(self, kind, after: float):
         """The time of the first such event after a moment, and the event."""
@@ -67,11 +69,11 @@ class Rig:
     async def talk(self, samples: np.ndarray, *, hands_free: bool = False) -> float:
         """Say a recording, and return the time of its last speech sample."""
         if not hands_free:
-            await self.app.press()
+            self.app.voice.sound.press()
         ended = self.room.utter(samples) + speech_seconds(samples)
         await sleep_until(ended + RELEASE_SECONDS)
         if not hands_free:
-            await self.app.release()
+            self.app.voice.sound.release()
         return ended
 
     async def first_sound(self, after: float) -> float:
@@ -79,8 +81,8 @@ class Rig:
         return self.room.first_sound_after(after)
 
     async def start_afresh(self) -> None:
-        await self.app.projects.open_conversation(None)
-        await self.app.voice.gap()
+        await self.app.assistant.projects.open_conversation(None)
+        await self.app.voice.sound.gap()
         await asyncio.sleep(1.5)  # for a synthesis that was under way, and the memory of our own voice
         self.events.clear()
 
@@ -89,10 +91,10 @@ class Rig:
 async def running(*, warm_model: bool = True) -> AsyncIterator[Rig]:
     rig = Rig()
     serving = asyncio.create_task(rig.app.run(warm_model=warm_model))
-    await until(lambda: serving.done() or rig.app.assembly.paths.runtime.exists())
+    await until(lambda: serving.done() or rig.app.assistant.paths.runtime.exists())
     try:
         yield rig
     finally:
-        await rig.app.quit()
+        rig.app.assistant.quitting.set()
         await serving
-        rig.app.assembly.paths.runtime.unlink(missing_ok=True)
+        rig.app.assistant.paths.runtime.unlink(missing_ok=True)

@@ -24,7 +24,7 @@ from tests.support.desktop import Display
 from tests.support.events import Events
 from tests.support.model_server import Call, ModelServer
 from tests.support.waiting import wait_until
-from voicebox_desktop.app.core.assembly import headless
+from voicebox_desktop.app.cli.headless import headless
 from voicebox_desktop.harness.canvas.store import ArtefactStore, Draft
 from voicebox_desktop.harness.session import Session
 from voicebox_desktop.harness.store.history import History
@@ -54,8 +54,8 @@ def add_conversation(session: Session, chance: random.Random) -> None:
 async def fill() -> None:
     """The newest conversation, which a launch reopens, is as long as the others."""
     chance = random.Random(0)
-    async with headless(["register", "persist"], lambda _: None) as assembly:
-        session = assembly.open(assembly.project()).session
+    async with headless(None, ["register", "persist"]) as assistant:
+        session = assistant.session
         session.open()
         for number in range(TOOLS):
             await call(session, "create_tool", definition(number))

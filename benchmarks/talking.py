@@ -30,18 +30,18 @@ async def time_to_silence(rig: Rig, text: str, interruption: np.ndarray | None) 
     """From the key press, or from the first speech sample, to the end of the last block that was played."""
     await rig.start_afresh()
     asked = time.monotonic()
-    rig.app.voice.say(text)
+    rig.app.voice.sound.say(text)
     await rig.first_sound(asked)
     await asyncio.sleep(2.5)
     if interruption is None:
         began = time.monotonic()
-        await rig.app.press()
+        rig.app.voice.sound.press()
     else:
         began = rig.room.utter(interruption) + MARGIN_MS / 1000
     await asyncio.sleep(1.5)
     silent = rig.room.sounded[-1] + BLOCK_SECONDS
     await asyncio.sleep(0 if interruption is None else len(interruption) / RATE + 2)
-    await rig.app.abort()
+    await rig.window.abort()
     return max(0.0, silent - began)
 
 
@@ -74,7 +74,7 @@ async def measure(clips: list[Recording], rounds: int, minutes: float) -> None:
     async with running() as rig:
         await rig.first_sound(await rig.talk(clips[0].samples))
         for label, hands_free in (("key press to silence", False), ("speech onset to pause", True)):
-            await rig.app.set_hands_free(hands_free)
+            await rig.window.set_hands_free(hands_free)
             waits = [
                 await time_to_silence(
                     rig, " ".join(itertools.islice(sentences, 4)), c.samples if hands_free else None
@@ -84,7 +84,7 @@ async def measure(clips: list[Recording], rounds: int, minutes: float) -> None:
             print(
                 f"{label}: median {1000 * median(waits):.0f} ms, worst {1000 * max(waits):.0f} ms of {rounds}"
             )
-        await rig.app.set_hands_free(False)
+        await rig.window.set_hands_free(False)
         short = [(await dictate(rig, clips[start:], SHORT_DICTATION_SECONDS))[0] for start in (0, 10, 20)]
         wait, read, transcript = await dictate(rig, clips, minutes * 60)
         kept, ratio = sentences_kept(read, transcript), wait / median(short)

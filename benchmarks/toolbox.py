@@ -17,10 +17,7 @@ from pathlib import Path
 from huggingface_hub import hf_hub_download
 from tokenizers import Tokenizer
 
-from voicebox_desktop.app.core.assembly import Assembly
-from voicebox_desktop.app.hub import Hub
-from voicebox_desktop.app.paths import Paths
-from voicebox_desktop.app.settings.schema import Settings
+from voicebox_desktop.app.cli.headless import headless
 from voicebox_desktop.harness.mcp.entry import name_pattern
 from voicebox_desktop.harness.registry import Domain
 from voicebox_desktop.harness.session import Session
@@ -62,9 +59,8 @@ class Score:
 @asynccontextmanager
 async def crowded_session(folder: Path) -> AsyncIterator[Session]:
     """A session as the app makes it. No model is loaded and no tool runs."""
-    assembly = Assembly(Paths.find().create(), Settings(), Hub(), lambda progress: None)
-    try:
-        session = assembly.open(assembly.project(folder)).session
+    async with headless(folder, ()) as assistant:
+        session = assistant.session
         session.open()
         for server in SERVERS:
             pattern = name_pattern(server, ambiguous=False)
@@ -72,8 +68,6 @@ async def crowded_session(folder: Path) -> AsyncIterator[Session]:
         for tool in itertools.islice(stand_ins(), TOOLS - len(every_tool(session))):
             session.registry.add_tool(tool)
         yield session
-    finally:
-        await assembly.close()
 
 
 def stand_ins() -> Iterable[Tool]:

@@ -95,8 +95,8 @@ class Session:
     def emit(self, event: Event) -> None:
         self.listeners.emit(event)
 
-    def configure(self, options: Options) -> None:
-        self.options = options
+    def configure(self, options: Options, model: ChatModel | None = None) -> None:
+        self.options, self.model = options, model or self.model
         self.toolbox.user_domains = options.domains
 
     def open(self, conversation: int | None = None) -> None:

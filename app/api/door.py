@@ -1,19 +1,17 @@
-"""The running app's server, with every route."""
+"""A server with nothing but the lent tools, for a command that has no API."""
 
+import asyncio
+import importlib
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from typing import TYPE_CHECKING
 
-from .harnesses import harness_routes
-from .relay import relay_route
-from .routes import routes
-from .server import ApiServer
-
 if TYPE_CHECKING:
-    from ..running import Application
+    from starlette.types import ASGIApp
 
 
-def open_door(app: "Application") -> ApiServer:
-    lender = app.assembly.lender
-    relay = relay_route(lambda: app.session)
-    server = ApiServer([*routes(app), *harness_routes(app.assembly.agents.inventory), relay], lender)
-    lender.url = server.lent_url
-    return server
+@asynccontextmanager
+async def own_door(lent: "ASGIApp") -> AsyncIterator[str]:
+    server = await asyncio.to_thread(importlib.import_module, ".server", __package__)
+    async with server.ApiServer(lent=lent) as door:
+        yield door.lent_url

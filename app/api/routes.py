@@ -3,31 +3,37 @@
 import asyncio
 import json
 from collections.abc import AsyncIterator, Awaitable, Callable
-from typing import TYPE_CHECKING
+from dataclasses import asdict
 
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response, StreamingResponse
 from starlette.routing import Route
 
+from ...harness.tool import Caller
+from ...ui.events import RaiseWindow
+from ..core.assistant import Assistant
+from ..core.fronts import Request as Said
+from ..errors import Failure
+from ..hub import Hub
+from ..voice.front import VoiceFront
 from .event_json import event_json
+from .harnesses import harness_routes
+from .relay import relay_route
+from .server import ApiServer
 
-if TYPE_CHECKING:
-    from ..running import Application
-
+API = Caller("api", "The local API")
 MAX_UNREAD_EVENTS = 10_000
 
 
-def routes(app: "Application") -> list[Route]:
-    def action(name: str, act: Callable[[], Awaitable[None]]) -> Route:
+def serve(assistant: Assistant, voice: VoiceFront) -> ApiServer:
+    def action(name: str, act: Callable[[], Awaitable[object] | None], method: str = "POST") -> Route:
         async def endpoint(_: Request) -> Response:
-            await act()
-            return JSONResponse(app.status())
+            if acting := act():
+                await acting
+            return JSONResponse(_status(assistant, voice))
 
-        return Route(f"/api/{name}", endpoint, methods=["POST"])
-
-    async def status(_: Request) -> Response:
-        return JSONResponse(app.status())
+        return Route(f"/api/{name}", endpoint, methods=[method])
 
     async def turn(request: Request) -> Response:
         try:
@@ -36,30 +42,56 @@ def routes(app: "Application") -> list[Route]:
             text = None
         if not isinstance(text, str) or not text.strip():
             raise HTTPException(400, 'Send JSON such as {"text": "What time is it?"}.')
-        app.send_from_api(text)
-        await asyncio.sleep(
-            0
-        )  # The turn's first step stores the words, so they outlast a crash once accepted.
-        return JSONResponse(app.status(), 202)
+        assistant.conversation.hear(Said(text, caller=API, front=voice.for_typed))
+        await asyncio.sleep(0)  # The turn's first step stores the words, so that they outlast a crash.
+        return JSONResponse(_status(assistant, voice), 202)
 
     async def events(_: Request) -> Response:
-        return StreamingResponse(_event_stream(app), media_type="text/event-stream")
+        return StreamingResponse(_event_stream(assistant.hub), media_type="text/event-stream")
 
-    return [
-        Route("/api/status", status),
+    async def abort() -> None:
+        voice.sound.discard()
+        await assistant.conversation.abort()
+
+    def raise_window() -> None:
+        if not assistant.has_window:
+            raise Failure("Voicebox is running with no window. End it with `voicebox ctl quit` first.")
+        assistant.hub.emit(RaiseWindow())
+
+    routes = [
         Route("/api/events", events),
         Route("/api/turns", turn, methods=["POST"]),
-        action("press", app.press),
-        action("release", app.release),
-        action("toggle", app.toggle),
-        action("hush", app.hush),
-        action("abort", app.abort),
-        action("raise", app.raise_window),
-        action("quit", app.quit),
+        action("status", lambda: None, "GET"),
+        action("press", voice.sound.press),
+        action("release", voice.sound.release),
+        action("toggle", voice.sound.toggle),
+        action("hush", voice.sound.hush),
+        action("abort", abort),
+        action("raise", raise_window),
+        action("quit", assistant.quitting.set),
+        relay_route(lambda: assistant.session),
+        *harness_routes(assistant.agents.inventory),
     ]
+    return ApiServer(routes, assistant.lender)
 
 
-async def _event_stream(app: "Application") -> AsyncIterator[str]:
+def _status(assistant: Assistant, voice: VoiceFront) -> dict[str, object]:
+    question = assistant.fronts.questions.live
+    return {
+        "state": voice.sound.state.value,
+        "audio": voice.sound.ledger().as_json(),
+        "hands_free": assistant.settings.current.audio.hands_free,
+        "project": assistant.session.project.name,
+        "conversation": assistant.session.conversation,
+        "model": assistant.model_label,
+        "question": question.spoken if question else None,
+        "window": assistant.has_window,
+        "broker": asdict(assistant.projects.current.canvas.pages.broker.counts),
+        "hotkey_problem": voice.talk_key.problem or None,
+    }
+
+
+async def _event_stream(hub: Hub) -> AsyncIterator[str]:
     unread: asyncio.Queue[dict[str, object] | None] = asyncio.Queue()
 
     def enqueue(event: object) -> None:
@@ -68,7 +100,7 @@ async def _event_stream(app: "Application") -> AsyncIterator[str]:
             # A reader that has fallen this far behind is cut off, never left with a silent gap.
             unread.put_nowait(line if unread.qsize() < MAX_UNREAD_EVENTS else None)
 
-    with app.hub.listening(enqueue):
+    with hub.listening(enqueue):
         yield ": listening\n\n"
         while line := await unread.get():
             yield f"data: {json.dumps(line)}\n\n"

@@ -4,24 +4,22 @@ import argparse
 import json
 import sys
 import time
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, aclosing
 from pathlib import Path
 
 from ...audio.ledger import Ledger
 from ...harness.agents.events import JobChanged
 from ...harness.events import Failed, Notice, ReplyDelta, ReplyEnded, TurnEnded, Working
 from ...harness.files.textfile import decode
-from ...harness.session import Words
 from ...harness.store.database import StoreError
 from ...harness.tool import ToolError
 from ..api.event_json import event_json
-from ..core.assembly import headless
-from ..core.conversation import Conversation
-from ..core.projects import Projects
+from ..core.fronts import SILENT, Request
 from ..errors import Failure
 from ..voice.narrator import Narrator
 from ..voice.vocabulary import vocabulary
 from .common import add_session_flags, printable, run_async
+from .headless import headless
 from .progress import ProgressPrinter
 from .sound import Sound
 
@@ -76,31 +74,31 @@ def _standard_input() -> str:
 async def _ask(
     args: argparse.Namespace, text: str, sound: Sound, report: "_Report", progress: ProgressPrinter
 ) -> None:
-    async with headless(args.allow, report.note, progress) as assembly, AsyncExitStack() as stack:
-        projects = Projects(assembly, assembly.project(args.workspace), visiting=True)
+    async with (
+        headless(args.workspace, args.allow, report.note, progress) as assistant,
+        AsyncExitStack() as stack,
+    ):
         if args.audio:
             async with sound.transcriber() as transcriber:
-                words = vocabulary(assembly.settings, projects.session)
-                heard = await transcriber.transcribe(args.audio, vocabulary=words)
+                heard = await transcriber.transcribe(args.audio, vocabulary=vocabulary(assistant))
             report.mark("transcript")
             text = f"{text} {heard}".strip()
-        aloud = args.speak or args.out is not None
-        speaker = (
-            await stack.enter_async_context(sound.speaker(play=args.speak, wav=args.out)) if aloud else None
-        )
+        narrator = None
+        if args.speak or args.out:
+            speaker = await stack.enter_async_context(sound.speaker(play=args.speak, wav=args.out))
+            narrator = await stack.enter_async_context(aclosing(Narrator(assistant, speaker)))
         if not text:
             report.no_speech()
             return
-        narrator = Narrator(speaker, assembly.hub, lambda *cut: projects.session.log.mark_cut(*cut))
-        conversation = Conversation(projects, narrator, assembly.hub)
-        stack.push_async_callback(narrator.close)
+        projects, conversation = assistant.projects, assistant.conversation
         stack.push_async_callback(conversation.close)
         projects.session.open(projects.latest_conversation() if args.resume else None)
         report.conversation = projects.session.conversation
-        conversation.hear(Words(text, spoken=args.audio is not None), aloud=aloud)
+        conversation.hear(Request(text, args.audio is not None, front=narrator or SILENT))
         await conversation.finish()
         await projects.current.jobs.wait()
-        await narrator.finish()
+        if narrator:
+            await narrator.finish()
 
 
 class _Report:

@@ -26,6 +26,7 @@ from ..api.client import request
 from ..core.agents import DIRECT, Agents
 from ..errors import Failure
 from ..paths import Paths
+from ..settings.live import LiveSettings
 from ..settings.schema import Settings, SettingsError, load_settings
 from ..settings.secrets import Secrets
 from ..system.hotkey import Hotkey
@@ -180,8 +181,11 @@ class Checks:
             )
         return Finding("ok", f"{address} answers.")
 
+    def _coding_agents(self) -> Agents:
+        return Agents(self._paths, LiveSettings(self._paths.settings, self._settings), lambda _: None)
+
     def _direct_model(self) -> Finding:
-        crew = Agents(self._paths, self._settings, lambda _: None).crew
+        crew = self._coding_agents().crew
         try:
             agent = crew.conversationalist()
             crew.launch(agent)
@@ -190,7 +194,7 @@ class Checks:
         return Finding("ok", f"{agent.name} is the model.")
 
     def _agents(self) -> Finding:
-        inventory = Agents(self._paths, self._settings, lambda _: None).inventory
+        inventory = self._coding_agents().inventory
         rows = asyncio.run(inventory.survey(patient=True))
         for row in rows:
             if (row.status != "absent" or row.id == inventory.active) and (

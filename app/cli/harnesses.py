@@ -9,7 +9,7 @@ from ...harness.agents.known import AGENTS, AgentError
 from ..core.agents import Agents
 from ..errors import Failure
 from ..paths import Paths
-from ..settings.schema import load_settings
+from ..settings.live import LiveSettings
 from .common import add_json_flag, print_json, print_table, printable, run_async
 
 NONE = "none"
@@ -25,7 +25,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     paths = Paths.find().create()
-    inventory = Agents(paths, load_settings(paths.settings), lambda _: None).inventory
+    inventory = Agents(paths, LiveSettings(paths.settings), lambda _: None).inventory
     rows = run_async(_survey(inventory, args))
     if args.json:
         print_json(inventory.as_json(rows))

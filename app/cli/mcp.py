@@ -8,10 +8,10 @@ from contextlib import AsyncExitStack, redirect_stdout
 
 from ...harness.events import Notice
 from ...harness.mcp.guests import CLIENT, FOR_CLIENTS, Guest
-from ..core.assembly import headless_session
 from ..logs import start_logging
 from ..paths import Paths
 from .common import add_session_flags, printable
+from .headless import headless
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -37,7 +37,7 @@ async def _serve(args: argparse.Namespace, paths: Paths) -> None:
 
     async with AsyncExitStack() as stack:
         with redirect_stdout(sys.stderr):  # An extension may print as it loads.
-            opened = await stack.enter_async_context(headless_session(args.workspace, args.allow, report))
-        session = opened.session
+            session = (await stack.enter_async_context(headless(args.workspace, args.allow, report))).session
+            session.open()
         relay_to_app(session, paths.runtime)
         await over_stdio(Guest(session, CLIENT, session.conversation, FOR_CLIENTS))

@@ -5,6 +5,7 @@ from typing import Self
 
 from ...models.catalogue import MB
 from ...models.weights import Progress
+from ...ui.events import Download
 
 LOGGED_STEP = 10  # per cent
 
@@ -23,7 +24,9 @@ class ProgressPrinter:
         if self._redrawn and self._shown:
             print(file=sys.stderr)
 
-    def __call__(self, progress: Progress) -> None:
+    def __call__(self, progress: object) -> None:
+        if not isinstance(progress, Progress | Download):
+            return
         percent = 100 * progress.done // (progress.total or 1)
         if not self._redrawn:
             percent -= percent % LOGGED_STEP

@@ -7,8 +7,6 @@ import sys
 
 from ...audio.events import AudioNotice
 from ...harness.events import Failed, Notice
-from ...models.weights import Progress
-from ...ui.events import Download
 from ..api.instance import sole_instance
 from ..errors import Failure
 from ..hub import Hub
@@ -36,13 +34,10 @@ async def _serve(args: argparse.Namespace, paths: Paths, progress: ProgressPrint
     def report(event: object) -> None:
         if isinstance(event, Notice | AudioNotice | Failed):
             print(printable(event.text), file=sys.stderr)
-        elif isinstance(event, Download):
-            progress(Progress(event.name, event.label, event.done, event.total))
 
-    hub = Hub()
-    hub.add(report)
+    hub = Hub(report, progress)
     app = Application(paths, load_settings(paths.settings), hub, workspace=args.workspace, allow=args.allow)
     if sys.platform != "win32":
         for number in (signal.SIGINT, signal.SIGTERM):
-            asyncio.get_running_loop().add_signal_handler(number, app.quitting.set)
+            asyncio.get_running_loop().add_signal_handler(number, app.assistant.quitting.set)
     await app.run()

@@ -9,11 +9,10 @@ from pathlib import Path
 from ...harness.authoring.events import ToolInfo
 from ...harness.authoring.manager import Manager
 from ...harness.events import Notice
-from ...harness.store.history import History
 from ...harness.tool import ToolError
-from ..core.assembly import headless_session
 from ..errors import Failure
 from .common import add_json_flag, print_json, print_table, printable, run_async
+from .headless import headless
 
 _ACTIONS = {
     "show": "print a tool's bounds and definition",
@@ -53,12 +52,10 @@ def run(args: argparse.Namespace) -> int:
 
 
 async def _run(args: argparse.Namespace) -> None:
-    async with headless_session(args.workspace, (), _report) as opened:
-        session = opened.session
+    async with headless(args.workspace, (), _report) as assistant:
         # The last conversation's own tools are the ones that `ask --continue` has.
-        for latest in History(session.db).conversations(session.project, limit=1):
-            session.open(latest.id)
-        _act(opened.tools, args)
+        assistant.session.open(assistant.projects.latest_conversation())
+        _act(assistant.projects.current.tools, args)
 
 
 def _act(tools: Manager, args: argparse.Namespace) -> None:

@@ -14,7 +14,7 @@ def run(args: argparse.Namespace) -> int:
     paths = Paths.find().create()
     with sole_instance(paths) as sole:
         if sole:
-            from ..window.wiring import run_window
+            from .desktop import run_window
 
             start_logging(paths.logs)
             run_window(paths, from_menu=args.desktop)

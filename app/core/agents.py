@@ -1,8 +1,5 @@
 """The coding agents as the app sees them: one inventory and one crew for all open projects."""
 
-import asyncio
-from collections.abc import Awaitable, Callable, Mapping
-
 from ...harness.agents import tools
 from ...harness.agents.crew import Crew
 from ...harness.agents.direct import DirectModel
@@ -17,7 +14,8 @@ from ...harness.session import Session
 from ...harness.tool import USER
 from ..errors import Failure
 from ..paths import Paths
-from ..settings.schema import Settings, overridden, update_settings
+from ..settings.live import LiveSettings
+from ..settings.schema import AgentSettings, ModelSettings, Settings, overridden
 
 DIRECT = "agent"
 
@@ -25,14 +23,13 @@ DIRECT = "agent"
 class Agents:
     """It also takes the commands of the Harnesses dialog and the job cards."""
 
-    def __init__(self, paths: Paths, settings: Settings, emit: Emit, lend: Lend | None = None) -> None:
+    def __init__(self, paths: Paths, settings: LiveSettings, emit: Emit, lend: Lend | None = None) -> None:
+        self.settings = settings
         self.inventory = Inventory(emit, self._remember, paths.data / "harnesses.json")
         self.crew = Crew(self.inventory, lend)
-        self.save: Callable[[Mapping[str, object]], Awaitable[None]] = self._save
-        """Changes the settings and has `apply` called. The running app puts its own way here."""
         self._jobs: dict[int, Job] = {}
-        self._file = paths.settings
-        self._take(settings)
+        self._take(settings.current)
+        settings.add(self._follow, AgentSettings, ModelSettings)
 
     @property
     def label(self) -> str:
@@ -49,12 +46,6 @@ class Agents:
         """It starts nothing before its first turn, and ends with the session."""
         return DirectModel(self.crew, session)
 
-    def apply(self, settings: Settings) -> None:
-        before = self.inventory.active, self.inventory.direct
-        self._take(settings)
-        if before != (self.inventory.active, self.inventory.direct):
-            self.inventory.publish()
-
     async def survey(self, *, refresh: bool) -> None:
         await self.inventory.survey(refresh=refresh, patient=True)
 
@@ -65,14 +56,16 @@ class Agents:
         if on == self.inventory.direct:
             return
         if not on:
-            before = self._settings.agents.provider_before
+            before = self.settings.current.agents.provider_before
             provider = "embedded" if before == DIRECT else before
-            await self.save({"model.provider": provider, "agents.provider_before": None})
+            await self.settings.change({"model.provider": provider, "agents.provider_before": None})
             return
         if "model.provider" in overridden():
             raise Failure("VOICEBOX_LLM_URL decides the model, so direct mode cannot be switched on.")
         self.crew.launch(self.crew.conversationalist())
-        await self.save({"model.provider": DIRECT, "agents.provider_before": self._settings.model.provider})
+        await self.settings.change(
+            {"model.provider": DIRECT, "agents.provider_before": self.settings.current.model.provider}
+        )
 
     async def cancel_job(self, job: int) -> None:
         await self._press("cancel_job", job)
@@ -86,13 +79,16 @@ class Agents:
             if result.status != "ok":
                 raise Failure(result.output)
 
+    def _follow(self, _: object) -> None:
+        before = self.inventory.active, self.inventory.direct
+        self._take(self.settings.current)
+        if before != (self.inventory.active, self.inventory.direct):
+            self.inventory.publish()
+
     def _take(self, settings: Settings) -> None:
-        self._settings, own = settings, settings.agents
+        own = settings.agents
         self.inventory.configure(own.active, direct=settings.model.provider == DIRECT)
         self.crew.configure(Limits(own.time_limit, own.silence_limit, own.output_limit), own.pass_env)
 
     async def _remember(self, harness: str) -> None:
-        await self.save({"agents.active": harness})
-
-    async def _save(self, changes: Mapping[str, object]) -> None:
-        self.apply(await asyncio.to_thread(update_settings, self._file, changes))
+        await self.settings.change({"agents.active": harness})

@@ -2,20 +2,26 @@
 
 import asyncio
 import itertools
-import math
-from collections.abc import Awaitable, Callable
+from dataclasses import replace
 
-from ...audio.events import Heard
 from ...harness.authority.answers import read_answer
-from ...harness.authority.questions import Questions
-from ...harness.events import Answer, Question, QuestionAsked, ReplyEnded, UserSaid
+from ...harness.events import (
+    Announcement,
+    Answer,
+    ConversationOpened,
+    Event,
+    Question,
+    QuestionAsked,
+    ReplyEnded,
+    UserSaid,
+)
 from ...harness.phrases.book import Match
 from ...harness.phrases.controls import CONTROLS, Control
-from ...harness.session import Words
 from ...ui.events import OpenDialog
 from ..errors import Failure
 from ..hub import Hub, Tasks
-from ..voice.narrator import Narrator
+from ..settings.live import LiveSettings
+from .fronts import SILENT, Fronts, Request
 from .projects import Projects
 
 MAX_TEXT_CHARACTERS = 200_000
@@ -23,57 +29,43 @@ _MUMBLE_WORDS = 2
 
 
 class Conversation:
-    def __init__(
-        self,
-        projects: Projects,
-        narrator: Narrator,
-        hub: Hub,
-        questions: Questions | None = None,
-        set_hands_free: Callable[[bool], Awaitable[None]] | None = None,
-    ) -> None:
+    def __init__(self, projects: Projects, fronts: Fronts, hub: Hub, settings: LiveSettings | None) -> None:
+        """Only the running app has `settings` to change."""
         self._projects = projects
-        self._narrator = narrator
+        self._fronts = fronts
+        self._questions = fronts.questions
         self._hub = hub
-        self._questions = questions
-        self._set_hands_free = set_hands_free
+        self._settings = settings
         self._turns = Tasks(hub)
         self._controls = Tasks(hub)
         self._in_order = asyncio.Lock()
-        self._asked_at = -math.inf
+        self._last_reply = ""
         self._passing_ids = itertools.count(-1, -1)  # For lines that are shown but not stored.
-        projects.before_moving = self.abort
-        hub.add(self._on_event)
+        hub.add(self._remember_reply, ReplyEnded, Announcement, ConversationOpened)
 
-    def hear(self, words: Words, *, aloud: bool, heard: Heard | None = None) -> None:
+    def hear(self, request: Request) -> None:
         """Route the words at once, so that they steer before any waiting call can start."""
-        if len(words.text) > MAX_TEXT_CHARACTERS:
+        if len(request.text) > MAX_TEXT_CHARACTERS:
             raise Failure(
                 f"That is over the limit of {MAX_TEXT_CHARACTERS:,} characters. Attach it as a file."
             )
-        if not words.text.strip():
+        if not request.text.strip():
             return
-        self._narrator.aloud = aloud
-        if not words.spoken:  # The microphone has done its own hushing.
-            self._narrator.hush()
-        control = self._control_in(words.text)
-        question = self._questions.live if self._questions else None
-        if control:
-            self._controls.start(self._obey(words, control))
-        elif question and words.caller.kind == "user":
-            self._answer_in_words(question, words, heard)
+        if not request.spoken:  # The microphone has done its own hushing.
+            self._fronts.hush()
+        if control := self._control_in(request.text):
+            self._controls.start(self._obey(request, control))
+        elif (question := self._questions.live) and request.caller.kind == "user":
+            self._answer_in_words(question, request)
         else:
-            self._respond(words)
-
-    def answer(self, question: str, answer: Answer) -> None:
-        if self._questions:
-            self._questions.answer(question, answer)
+            self._respond(request)
 
     async def abort(self) -> bool:
         """End the turn, never a job. Returns whether there was one."""
         running = bool(self._turns)
-        self._narrator.hush()
+        self._fronts.hush()
         await self._turns.cancel()
-        await self._narrator.record_cuts()
+        await self._fronts.hushed()
         return running
 
     async def finish(self) -> None:
@@ -85,50 +77,49 @@ class Conversation:
         await self._controls.cancel()
         await self.abort()
 
-    def _on_event(self, event: object) -> None:
-        if isinstance(event, QuestionAsked):
-            self._asked_at = asyncio.get_running_loop().time()
+    def _remember_reply(self, event: Event) -> None:
+        if isinstance(event, ConversationOpened):
+            self._last_reply = next((e.text for e in reversed(event.replay) if isinstance(e, ReplyEnded)), "")
+        elif isinstance(event, Announcement) or (isinstance(event, ReplyEnded) and event.id > 0):
+            self._last_reply = event.text
 
-    def _respond(self, words: Words) -> None:
+    def _respond(self, request: Request) -> None:
         if self._controls or self._turns.ending or self._projects.moving.locked():
-            self._controls.start(self._respond_afterwards(words))
+            self._controls.start(self._respond_afterwards(request))
         else:
-            self._turns.start(self._projects.session.respond(words))
+            self._turns.start(self._take(request))
 
-    async def _respond_afterwards(self, words: Words) -> None:
-        """They must not steer a dying turn, nor land in a conversation that is being left."""
+    async def _respond_afterwards(self, request: Request) -> None:
+        """It must not steer a dying turn, nor land in a conversation that is being left."""
         async with self._in_order, self._projects.moving:
             if self._turns.ending:
                 await self._turns.wait()
-            self._turns.start(self._projects.session.respond(words))
+            self._turns.start(self._take(request))
 
-    def _answer_in_words(self, question: Question, words: Words, heard: Heard | None) -> None:
-        requests = question.requests
-        answer = read_answer(words.text, requests[0].action) if requests else Answer("once", words.text)
-        approves = answer is not None and answer.verdict != "no"
-        if answer and not (approves and self._too_early(heard)):
-            self.answer(question.id, answer)
+    async def _take(self, request: Request) -> None:
+        session = self._projects.session
+        self._fronts.turn_to(request.front, aside=session.busy and self._is_phrase(request))
+        await session.respond(request)
+
+    def _answer_in_words(self, question: Question, request: Request) -> None:
+        text, asked = request.text, question.requests
+        answer = read_answer(text, asked[0].action) if asked else Answer("once", text)
+        if answer and (answer.verdict == "no" or not request.early):
+            if question.from_turn:
+                self._fronts.turn_to(request.front)
+            self._questions.answer(question.id, answer)
             if answer.verdict == "no" and answer.words:
-                self._respond(Words(answer.words, words.spoken))
-        elif answer or (len(words.text.split()) <= _MUMBLE_WORDS and not self._is_phrase(words)):
+                self._respond(replace(request, text=answer.words))
+        elif answer or (len(text.split()) <= _MUMBLE_WORDS and not self._is_phrase(request)):
             self._hub.notice("unclear", "That was not taken as an answer. Say yes or no, or use the buttons.")
-            if self._narrator.aloud:
-                self._narrator.ask_again(question.spoken)
+            request.front.tell(QuestionAsked(question))
         else:
-            if question.from_turn and not self._is_phrase(words):
-                self.answer(question.id, Answer("withdrawn"))
-            self._respond(words)
+            if question.from_turn and not self._is_phrase(request):
+                self._questions.answer(question.id, Answer("withdrawn"))
+            self._respond(request)
 
-    def _too_early(self, heard: Heard | None) -> bool:
-        """Words that began before the question cannot be about it, and its own echo is no answer."""
-        if heard is None:
-            return False
-        return heard.began_at < (
-            max(self._asked_at, self._narrator.asked_until) if heard.hands_free else self._asked_at
-        )
-
-    def _is_phrase(self, words: Words) -> bool:
-        return self._projects.session.registry.phrases.match(words.text) is not None
+    def _is_phrase(self, request: Request) -> bool:
+        return self._projects.session.registry.phrases.match(request.text) is not None
 
     def _control_in(self, text: str) -> Match[Control] | None:
         control = CONTROLS.match(text)
@@ -140,36 +131,29 @@ class Conversation:
             return None  # "Switch to metric units" is for the model.
         return control
 
-    async def _obey(self, words: Words, control: Match[Control]) -> None:
+    async def _obey(self, request: Request, control: Match[Control]) -> None:
         try:
             async with self._in_order:
-                reply = await self._carry_out(control, words)
+                reply = await self._carry_out(control, request)
         except Failure as failure:
             reply = str(failure)
-        if control.target in ("stop", "hush"):
-            self._narrator.aloud = False
-        last_reply = self._narrator.last_reply
-        self._hub.emit(UserSaid(next(self._passing_ids), words.text, words.spoken))
-        self._hub.emit(ReplyEnded(next(self._passing_ids), reply))
-        self._narrator.last_reply = last_reply
+        front = SILENT if control.target in ("stop", "hush") else request.front
+        self._hub.emit(UserSaid(next(self._passing_ids), request.text, request.spoken))
+        self._fronts.reply(front, ReplyEnded(next(self._passing_ids), reply))
 
-    async def _carry_out(self, control: Match[Control], words: Words) -> str:
+    async def _carry_out(self, control: Match[Control], request: Request) -> str:
         match control.target:
             case "stop":
                 await self.abort()
                 return "Stopped."
             case "hush":
-                self._narrator.hush()
+                self._fronts.mute()
                 return "All right."
             case "cancel":
-                return await self._cancel(words)
+                return await self._cancel(request)
             case "repeat":
-                question = self._questions.live if self._questions else None
-                return (
-                    question.spoken
-                    if question
-                    else self._narrator.last_reply or "I have not said anything yet."
-                )
+                question = self._questions.live
+                return question.spoken if question else self._last_reply or "I have not said anything yet."
             case "new_conversation":
                 await self._projects.open_conversation(None)
                 return "Here is a new conversation."
@@ -180,21 +164,21 @@ class Conversation:
                 if project := self._projects.named(control.arguments["name"]):
                     await self._projects.switch_project(project)
                 return f"We are in {self._projects.session.project.name}."
-            case _ if self._set_hands_free is None:
+            case _ if self._settings is None:
                 return "That needs the running app."
             case "open_dialog":
                 self._hub.emit(OpenDialog(control.arguments["dialog"]))
                 return f"Opening {control.arguments['dialog']}."
             case "hands_free_on" | "hands_free_off":
                 on = control.target == "hands_free_on"
-                await self._set_hands_free(on)
+                await self._settings.change({"audio.hands_free": on})
                 return f"Hands-free is {'on' if on else 'off'}."
 
-    async def _cancel(self, words: Words) -> str:
+    async def _cancel(self, request: Request) -> str:
         """The pending question, else the turn, else the newest job."""
-        question = self._questions.live if self._questions else None
-        if question and words.caller.kind == "user":
-            self.answer(question.id, Answer("no"))
+        question = self._questions.live
+        if question and request.caller.kind == "user":
+            self._questions.answer(question.id, Answer("no"))
             return "I cancelled that request."
         if await self.abort():
             return "I cancelled what I was doing."

@@ -9,25 +9,46 @@ from pathlib import Path
 from ...harness.events import ConversationSummary, Project
 from ...harness.files.textfile import write_atomically
 from ...harness.session import Session
+from ...harness.store.database import Database
 from ...harness.store.history import History
+from ...harness.store.projects import ProjectStore
 from ...ui.events import ProjectsChanged
 from ..errors import Failure
-from .assembly import Assembly, Opened, make_folder
+from ..hub import Hub
+from ..paths import Paths
+from .opened import Opened
 
 MAX_PROJECT_NAME = 60
 
 
 class Projects:
-    def __init__(self, assembly: Assembly, project: Project, *, visiting: bool = False) -> None:
+    def __init__(
+        self,
+        db: Database,
+        paths: Paths,
+        hub: Hub,
+        open_project: Callable[[Project], Opened],
+        before_moving: Callable[[], Awaitable[object]],
+        folder: Path | None,
+        *,
+        visiting: bool,
+    ) -> None:
         """A project that is only being visited does not become the one that the next launch opens."""
+        self._store, self._history = ProjectStore(db), History(db)
+        self._paths = paths
+        self._hub = hub
+        self._open = open_project
+        self._before_moving = before_moving
+        project = self._at(folder) if folder else self._last()
         self._visited = project if visiting else None
-        self._assembly = assembly
-        self._history = History(assembly.db)
-        self.current = assembly.open(project)
+        self.current = open_project(project)
         self._working: list[Opened] = []
         """Projects that were left while their jobs ran."""
         self.moving = asyncio.Lock()
-        self.before_moving: Callable[[], Awaitable[object]] | None = None
+
+    @property
+    def opened(self) -> tuple[Opened, ...]:
+        return *self._working, self.current
 
     @property
     def session(self) -> Session:
@@ -35,15 +56,13 @@ class Projects:
 
     def resume(self) -> None:
         """Reopen the conversation that this project had open."""
-        self._show(
-            self._assembly.projects.open_conversation(self.session.project) or self.latest_conversation()
-        )
+        self._show(self._store.open_conversation(self.session.project) or self.latest_conversation())
 
     def latest_conversation(self) -> int | None:
         return next((found.id for found in self._history.conversations(self.session.project, limit=1)), None)
 
     def named(self, spoken: str) -> Project | None:
-        return next((p for p in self._assembly.projects.all() if _plain(p.name) == _plain(spoken)), None)
+        return next((p for p in self._store.all() if _plain(p.name) == _plain(spoken)), None)
 
     async def create_project(self, name: str) -> None:
         name = " ".join(name.split())
@@ -54,12 +73,12 @@ class Projects:
             )
         if self.named(name):
             raise Failure(f"There is already a project called {name}.")
-        folder = self._assembly.paths.projects / folder_name
-        make_folder(folder)
-        await self.switch_project(self._assembly.projects.at(folder, name))
+        folder = self._paths.projects / folder_name
+        _make_folder(folder)
+        await self.switch_project(self._store.at(folder, name))
 
     async def open_folder(self, folder: Path) -> None:
-        project = self._assembly.project(folder)
+        project = self._at(folder)
         self._visited = None
         async with self._move():
             if project != self.session.project:
@@ -69,7 +88,7 @@ class Projects:
         await self.open_folder(project.folder)
 
     async def set_trusted(self, trusted: bool) -> None:
-        await self.switch_project(self._assembly.projects.set_trusted(self.session.project, trusted))
+        await self.switch_project(self._store.set_trusted(self.session.project, trusted))
 
     async def conversations(self, query: str = "") -> list[ConversationSummary]:
         return self._history.conversations(self.session.project, query)
@@ -91,28 +110,53 @@ class Projects:
             await self.open_conversation(None)
         self._history.delete(conversation)
 
+    def _last(self) -> Project:
+        """The project last open, as long as its folder is still there."""
+        last, first = self._store.last_opened(), self._paths.first_workspace
+        if last and last.folder.is_dir():
+            return last
+        if last and last.folder != first.resolve():
+            self._hub.notice("project", f"The folder of {last.name} is gone: {last.folder}")
+        _make_folder(first)
+        return self._at(first)
+
+    def _at(self, folder: Path) -> Project:
+        if not folder.is_dir():
+            raise Failure(f"{folder} is not a folder.")
+        if re.search("[\ud800-\udfff]", str(folder.resolve())):
+            raise Failure(f"The name of {str(folder)!a} is not valid Unicode. Rename the folder.")
+        if any(folder.resolve().is_relative_to(private) for private in self._paths.private):
+            raise Failure(f"{folder} holds Voicebox's own data, so it cannot be a workspace.")
+        return self._store.at(folder)
+
     @asynccontextmanager
     async def _move(self) -> AsyncIterator[None]:
         async with self.moving:
-            if self.before_moving:
-                await self.before_moving()
+            await self._before_moving()
             yield
 
     async def _enter(self, project: Project) -> None:
         kept = next((opened for opened in self._working if opened.session.project == project), None)
-        entered = kept or self._assembly.open(project)
-        left = [opened for opened in (*self._working, self.current) if opened is not entered]
+        entered = kept or self._open(project)
+        left = [opened for opened in self.opened if opened is not entered]
         self.current = entered
         self._working = [opened for opened in left if opened.jobs.running]
         self.resume()
         await asyncio.gather(*(opened.session.close() for opened in left if opened not in self._working))
 
     def _show(self, conversation: int | None) -> None:
-        session, store = self.session, self._assembly.projects
-        self._assembly.hub.emit(ProjectsChanged(session.project, tuple(store.all())))
+        session, store = self.session, self._store
+        self._hub.emit(ProjectsChanged(session.project, tuple(store.all())))
         session.open(conversation)
         if session.project != self._visited:
             store.note_opened(session.project, session.conversation)
+
+
+def _make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise Failure(f"Cannot create the folder {folder}: {error.strerror}.") from error
 
 
 def _plain(name: str) -> str:

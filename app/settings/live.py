@@ -1,41 +1,50 @@
 """Keeps the running app in step with the settings file, whether the dialog or an editor changed it."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from ..hub import Hub
+from ...harness.emitter import Emitter
 from .schema import Settings, SettingsError, load_settings, update_settings
 
 WATCH_SECONDS = 2
 
 
-class LiveSettings:
-    def __init__(self, file: Path, hub: Hub, apply: Callable[[Settings, bool], Awaitable[None]]) -> None:
-        self._file = file
-        self._hub = hub
-        self._apply = apply
-        self._seen = self._stamp()
-        self._applying = asyncio.Lock()
+class LiveSettings(Emitter[object]):
+    """Each section is emitted when it changes, and then the whole: `settings.add(follow, SpeechSettings)`."""
 
-    async def change(self, changes: Mapping[Any, object], *, new_key: bool = False) -> None:
+    def __init__(self, file: Path, current: Settings | None = None) -> None:
+        super().__init__()
+        self._file = file
+        self._seen = self._stamp()
+        self._changing = asyncio.Lock()
+        self.current = current or load_settings(file)
+
+    async def change(self, changes: Mapping[Any, object]) -> None:
         """Save and apply. Raises `SettingsError`, and then nothing has changed."""
-        async with self._applying:
+        async with self._changing:
             settings = await asyncio.to_thread(update_settings, self._file, changes)
             self._seen = self._stamp()
-            await self._apply(settings, new_key)
+            self._take(settings)
 
-    async def watch(self) -> None:
+    async def watch(self, notice: Callable[[str, str], None]) -> None:
         while True:
             await asyncio.sleep(WATCH_SECONDS)
-            async with self._applying:
+            async with self._changing:
                 if (stamp := self._stamp()) != self._seen:
                     self._seen = stamp
                     try:
-                        await self._apply(load_settings(self._file), False)
+                        self._take(load_settings(self._file))
                     except SettingsError as error:
-                        self._hub.notice("settings", f"{error} The earlier settings stay in use.")
+                        notice("settings", f"{error} The earlier settings stay in use.")
+
+    def _take(self, settings: Settings) -> None:
+        before, self.current = self.current, settings
+        for name, section in vars(settings).items():
+            if section != getattr(before, name):
+                self.emit(section)
+        self.emit(settings)
 
     def _stamp(self) -> tuple[int, int] | None:
         try:

@@ -25,6 +25,16 @@ class SpeechModels:
         self._notice = notice
         self._cancel = {RECOGNISER: threading.Event(), SYNTHESISER: threading.Event()}
 
+    def follow(
+        self, new: SpeechSettings
+    ) -> tuple[Callable[[], Recogniser] | None, Callable[[], Synthesiser] | None]:
+        """Returns the loaders of the models that are now out of date."""
+        old, self.settings = self.settings, new
+        return (
+            self.load_recogniser if (old.whisper, old.language) != (new.whisper, new.language) else None,
+            self.load_synthesiser if (old.voice, old.speed) != (new.voice, new.speed) else None,
+        )
+
     def load_recogniser(self) -> Recogniser:
         from ...models.whisper import load_recogniser
 

@@ -6,15 +6,15 @@ from itertools import islice
 from pathlib import Path
 
 from ...harness.agents.known import VOCABULARY
-from ...harness.session import Session
-from ..settings.schema import Settings
+from ..core.assistant import Assistant
 
 NEWEST_TOOLS = 40
 RECENT_FILES = 40
 _FILES_LOOKED_AT = 1000
 
 
-def vocabulary(settings: Settings, session: Session) -> list[str]:
+def vocabulary(assistant: Assistant) -> list[str]:
+    settings, session = assistant.settings.current, assistant.session
     tools = [tool.name for tool in session.registry.tools.values() if tool.origin == "authored"]
     spoken = (name.replace("_", " ") for name in tools[-NEWEST_TOOLS:])
     return [*settings.speech.vocabulary, *VOCABULARY, *spoken, *_recent_files(session.workspace.root)]

@@ -7,16 +7,18 @@ from typing import Any
 
 from ...audio.devices import input_names, output_names
 from ...harness.events import AuditEntry, Grant
+from ...harness.host import Desktop
 from ...harness.store.authority import Audit, Grants
 from ...models import catalogue
 from ...models.weights import Entry
 from ...ui.preference_commands import Fetchable, McpServer, Snapshot
+from ..core.assistant import Assistant
 from ..errors import Failure
 from ..private_file import write_private
-from ..running import Application
 from ..settings.checking import WrongSetting
 from ..settings.schema import OVERRIDES, SettingsError, load_settings, overridden
 from ..system import launcher
+from ..voice.front import VoiceFront
 from . import preferences_mcp
 from .preferences_models import chat_models, providers
 
@@ -28,9 +30,12 @@ _SAMPLE_IN_ANY_LANGUAGE = "1, 2, 3, 4, 5."
 
 
 class Preferences:
-    def __init__(self, app: Application) -> None:
-        self._app = app
-        self._paths = app.assembly.paths
+    def __init__(self, assistant: Assistant, voice: VoiceFront, desktop: Desktop) -> None:
+        self._assistant = assistant
+        self._voice = voice
+        self._desktop = desktop
+        self._settings = assistant.settings
+        self._paths = assistant.paths
         self._welcomed = self._paths.data / "welcomed"
         self._meters = 0
 
@@ -48,10 +53,10 @@ class Preferences:
         await self._save({key: value})
 
     async def open_file(self) -> None:
-        file, desktop = self._paths.settings, self._app.assembly.host.desktop
+        file = self._paths.settings
         if not file.exists():
             await asyncio.to_thread(write_private, file, _NEW_FILE)
-        if not (desktop and await desktop.open(file)):
+        if not await self._desktop.open(file):
             raise Failure(f"No program here opens such a file. Open {file} in a text editor.")
 
     async def set_menu_entry(self, wanted: bool) -> None:
@@ -62,42 +67,42 @@ class Preferences:
 
     async def meter(self, on: bool) -> None:
         self._meters += 1 if on else -1
-        self._app.voice.meter(self._meters > 0)
+        self._voice.sound.meter(self._meters > 0)
 
     async def preview_voice(self) -> None:
-        english = self._app.settings.speech.voice.rpartition("/")[2].startswith("en_")
-        self._app.voice.hush()
-        self._app.voice.say(_SAMPLE if english else _SAMPLE_IN_ANY_LANGUAGE)
+        english = self._settings.current.speech.voice.rpartition("/")[2].startswith("en_")
+        self._voice.sound.hush()
+        self._voice.sound.say(_SAMPLE if english else _SAMPLE_IN_ANY_LANGUAGE)
 
     async def pause_hotkey(self, paused: bool) -> None:
         if paused:
-            self._app.talk_key.release()
+            self._voice.talk_key.release()
         else:
-            self._app.bind_hotkey()
+            self._voice.talk_key.bind()
 
     async def grants(self) -> list[Grant]:
-        return Grants(self._app.assembly.db).all()
+        return Grants(self._assistant.db).all()
 
     async def revoke(self, grant: int) -> None:
-        Grants(self._app.assembly.db).revoke(grant)
+        Grants(self._assistant.db).revoke(grant)
 
     async def audit(self) -> list[AuditEntry]:
-        return Audit(self._app.assembly.db).newest()
+        return Audit(self._assistant.db).newest()
 
     async def save_server(self, server: McpServer, replacing: str) -> None:
-        await self._save(preferences_mcp.saving(server, replacing, self._app.settings.mcp_servers))
+        await self._save(preferences_mcp.saving(server, replacing, self._settings.current.mcp_servers))
 
     async def remove_server(self, name: str) -> None:
         await self._save({(preferences_mcp.SECTION, name): None})
 
     async def import_servers(self, text: str) -> str:
-        changes, summary = preferences_mcp.importing(text, self._app.settings.mcp_servers)
+        changes, summary = preferences_mcp.importing(text, self._settings.current.mcp_servers)
         await self._save(changes)
         return summary
 
     async def _save(self, changes: Mapping[Any, object]) -> None:
         try:
-            await self._app.live_settings.change(changes)
+            await self._settings.change(changes)
         except SettingsError as error:
             if await asyncio.to_thread(self._mistake):
                 raise Failure("Not saved, as the settings file has a mistake.") from error
@@ -106,7 +111,7 @@ class Preferences:
             raise
 
     def _read(self) -> Snapshot:
-        settings, weights = self._app.settings, self._app.assembly.weights
+        settings, weights = self._settings.current, self._assistant.weights
 
         def offer(entry: Entry) -> Fetchable:
             return Fetchable(entry.name, entry.label, entry.size, weights.installed(entry))
@@ -123,7 +128,7 @@ class Preferences:
             mistake=self._mistake(),
             file=self._paths.settings,
             menu_entry=launcher.has_menu_entry(),
-            hotkey_problem=self._app.talk_key.problem,
+            hotkey_problem=self._voice.talk_key.problem,
             languages=[*spoken, *_LANGUAGES_WITHOUT_VOICE],
             whispers=[offer(entry) for entry in catalogue.whispers()],
             voices=voices,

@@ -17,12 +17,13 @@ from ...models.weights import Entry, Weights, WeightsError
 from ...ui.events import Download
 from ...ui.preference_commands import Fetchable, ModelChoice, Need, Provider
 from ..core.agents import DIRECT
+from ..core.assistant import Assistant
 from ..core.embedded import PROGRESS_NAME as CHAT
 from ..errors import Failure
 from ..paths import Paths
-from ..running import Application
 from ..settings.checking import web_address
 from ..settings.secrets import Secrets
+from ..voice.front import VoiceFront
 from ..voice.speech_models import RECOGNISER, SYNTHESISER
 
 EMBEDDED = "embedded"
@@ -63,38 +64,40 @@ def chat_models(weights: Weights) -> list[Fetchable]:
 class Models:
     """Make it before the app starts, so that it sees every download."""
 
-    def __init__(self, app: Application) -> None:
-        self._app = app
-        self._secrets = Secrets(app.assembly.paths.keys)
+    def __init__(self, assistant: Assistant, voice: VoiceFront) -> None:
+        self._assistant = assistant
+        self._voice = voice
+        self._secrets = Secrets(assistant.paths.keys)
         self._progress: dict[str, Download] = {}
         self._stops: dict[str, tuple[str, bool, str]] = {}
         """Which weights stopped, whether the user paused them, and why."""
-        app.hub.add(self._on_event)
+        assistant.hub.add(self._on_event)
 
     async def needs(self) -> list[Need]:
         return [self._need(name, wanted) for name, wanted in self._wanted().items()]
 
     async def pause_download(self, name: str) -> None:
-        await self._app.cancel_download(name)
-        if name != CHAT:  # On a stalled connection, their threads would be long in saying so.
-            self._stop(name, paused=True)
+        if name == CHAT:
+            self._assistant.chat.cancel_download()
+        else:
+            self._voice.models.cancel_download(name)
+            self._stop(name, paused=True)  # On a stalled connection, its thread would be long in saying so.
 
     async def resume_download(self, name: str) -> None:
-        app = self._app
         self._stops.pop(name, None)
         self._progress[name] = Download(name, "Starting…")
         if name == CHAT:
-            app.warm_model()
+            self._assistant.warm_model()
         elif name == RECOGNISER:
-            app.voice.reload(load_recogniser=app.speech.load_recogniser)
+            self._voice.sound.reload(load_recogniser=self._voice.models.load_recogniser)
         else:
-            app.voice.reload(load_synthesiser=app.speech.load_synthesiser)
+            self._voice.sound.reload(load_synthesiser=self._voice.models.load_synthesiser)
 
     async def local_servers(self) -> Mapping[str, tuple[str, Sequence[str]]]:
         return {found.provider: (found.url, found.models) for found in await servers.detect_local_servers()}
 
     async def agents(self) -> Sequence[HarnessRow]:
-        rows = await self._app.assembly.agents.inventory.survey(patient=True)
+        rows = await self._assistant.agents.inventory.survey(patient=True)
         return [row for row in rows if AGENTS[row.id].speaks_acp and row.id != PI_ADAPTER]
 
     async def list_models(self, choice: ModelChoice) -> list[str]:
@@ -105,16 +108,15 @@ class Models:
         return await servers.check_connection(choice.provider, url, choice.name, await self._key(choice))
 
     async def use(self, choice: ModelChoice) -> None:
-        app = self._app
         if choice.provider == DIRECT:
             if not choice.name:
                 raise Failure("Choose a coding agent that is installed.")
-            await app.assembly.agents.choose(choice.name)
-            await app.assembly.agents.set_direct(True)
+            await self._assistant.agents.choose(choice.name)
+            await self._assistant.agents.set_direct(True)
             return
         url = ""
         if choice.provider == EMBEDDED:
-            await asyncio.to_thread(embedded.chat_model, choice.name, app.assembly.weights)
+            await asyncio.to_thread(embedded.chat_model, choice.name, self._assistant.weights)
         else:
             url, preset = _address(choice), PRESETS[choice.provider]
             if choice.key:
@@ -127,24 +129,27 @@ class Models:
             "model.url": url or None,
             "agents.provider_before": None,
         }
-        if choice.provider != app.settings.model.provider:
+        if choice.provider != self._assistant.settings.current.model.provider:
             changes["model.window"] = None  # It was the other provider's.
-        await app.live_settings.change(changes, new_key=bool(choice.key))
+        await self._assistant.settings.change(changes)
+        if choice.key:
+            self._assistant.renew_model()
 
     async def forget_key(self, provider: str) -> None:
         await asyncio.to_thread(self._secrets.set, provider, "")
-        await self._app.live_settings.change({}, new_key=provider == self._app.settings.model.provider)
+        if provider == self._assistant.settings.current.model.provider:
+            self._assistant.renew_model()
 
     async def _key(self, choice: ModelChoice) -> str:
         return choice.key or await asyncio.to_thread(self._secrets.get, choice.provider)
 
     def _wanted(self) -> dict[str, str]:
-        settings = self._app.settings
+        settings = self._assistant.settings.current
         wanted = {RECOGNISER: settings.speech.whisper, SYNTHESISER: settings.speech.voice}
         return wanted | ({CHAT: settings.model.name} if settings.model.provider == EMBEDDED else {})
 
     def _need(self, name: str, wanted: str) -> Need:
-        weights = self._app.assembly.weights
+        weights = self._assistant.weights
         finders: dict[str, Callable[[str], Entry | Path]] = {
             RECOGNISER: catalogue.whisper,
             SYNTHESISER: catalogue.voice,
@@ -169,7 +174,7 @@ class Models:
         if isinstance(event, Download):
             self._progress[event.name] = event
         elif isinstance(event, AudioNotice | Notice | Failed) and (name := _FAILURES.get(event.code)):
-            paused = event.code == "cancelled" or self._app.speech.cancelled(name)
+            paused = event.code == "cancelled" or self._voice.models.cancelled(name)
             self._stop(name, event.text, paused=paused)
 
     def _stop(self, name: str, problem: str = "", *, paused: bool) -> None:

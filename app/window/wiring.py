@@ -1,137 +1,45 @@
-"""The app with its window: Qt on the main thread, everything else on one asyncio thread."""
+"""Builds the window, handing each of its parts the commands that it sends."""
 
-import asyncio
-import signal
-import socket
-import threading
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QDialog, QWidget
 
-from ...audio import devices
-from ...harness.store.database import StoreError
+from ...harness.host import Desktop
 from ...ui.canvas.pane import CanvasPane
-from ...ui.desktop import QtDesktop
 from ...ui.dialogs.harnesses import HarnessesDialog
 from ...ui.dialogs.settings.dialog import SettingsDialog
 from ...ui.dialogs.tools import ToolsDialog
-from ...ui.events import Quitting
 from ...ui.jobs import RunningJobs
 from ...ui.link import Link
 from ...ui.welcome import WelcomeOrCanvas
-from ...ui.window import Window, create_application
-from ..errors import Failure
-from ..hub import Hub, Tasks
-from ..paths import Paths
-from ..running import Application
-from ..settings.schema import Settings, SettingsError, load_settings
-from ..system.launcher import APP_ID
-from ..system.login_path import add_login_path
+from ...ui.window import Window
+from ..core.assistant import Assistant
+from ..voice.front import VoiceFront
 from .canvas import CanvasControl
+from .front import WindowFront
 from .preferences import Preferences
 from .preferences_models import Models
 from .tools import Tools
 
 
-def run_window(paths: Paths, *, from_menu: bool) -> None:
-    try:
-        settings, mistake = load_settings(paths.settings), ""
-    except SettingsError as error:
-        # Started from a menu there is no terminal to say so in, and the file is never overwritten.
-        settings, mistake = Settings(), f"{error} Until that is mended, the defaults are in use."
-    threading.Thread(target=devices.preload, name="sound", daemon=True).start()
-    qt = create_application(APP_ID, settings.desktop.theme)
-    with _loop_thread() as loop, _signal_socket() as signals:
-        link, hub = Link(loop), Hub()
-        hub.add(link.post)
-
-        async def assemble() -> Application:
-            return Application(paths, settings, hub, desktop=QtDesktop(link), canvas=link.post)
-
-        async def serve() -> None:
-            errands = Tasks(hub)
-            errands.start(loop.sock_recv(signals, 1)).add_done_callback(lambda _: app.quitting.set())
-            if from_menu:
-                errands.start(add_login_path())
-            if mistake:
-                hub.notice("settings", mistake)
-            else:
-                await app.apply_start_at_login()  # The file may have been edited since the last run.
-            try:
-                await app.run(warm_model=not mistake)
-            finally:
-                await errands.cancel()
-                link.post(Quitting())
-
-        try:
-            app = asyncio.run_coroutine_threadsafe(assemble(), loop).result()
-        except (Failure, StoreError) as error:
-            if from_menu:
-                _show_failure(str(error))
-            raise
-        window = _build_window(app, link)
-        window.finished.connect(qt.quit)
-        serving = asyncio.run_coroutine_threadsafe(serve(), loop)
-        window.show()
-        qt.exec()
-        loop.call_soon_threadsafe(app.quitting.set)  # Qt also ends by itself, at log-out.
-        serving.result()
-
-
-def _show_failure(reason: str) -> None:
-    box = QMessageBox(QMessageBox.Icon.Critical, "Voicebox cannot start", reason)
-    box.setTextFormat(Qt.TextFormat.PlainText)
-    box.exec()
-
-
-def _build_window(app: Application, link: Link) -> Window:
-    agents = app.assembly.agents
-    jobs = RunningJobs(link, agents)
-    preferences, models = Preferences(app), Models(app)
-    canvas = CanvasPane(link, CanvasControl(lambda: app.projects.current.canvas, QtDesktop(link)), app.send)
+def build_window(assistant: Assistant, voice: VoiceFront, link: Link, desktop: Desktop) -> Window:
+    front, projects = WindowFront(assistant, voice), assistant.projects
+    jobs = RunningJobs(link, assistant.agents)
+    preferences, models = Preferences(assistant, voice, desktop), Models(assistant, voice)
+    canvas = CanvasPane(link, CanvasControl(lambda: projects.current.canvas, desktop), front.send)
     dialogs: Mapping[str, Callable[[QWidget], QDialog]] = {
-        "harnesses": lambda parent: HarnessesDialog(parent, link, agents),
+        "harnesses": lambda parent: HarnessesDialog(parent, link, assistant.agents),
         "settings": lambda parent: SettingsDialog(parent, link, preferences, models),
-        "tools": lambda parent: ToolsDialog(parent, link, Tools(lambda: app.projects.current.tools)),
+        "tools": lambda parent: ToolsDialog(parent, link, Tools(lambda: projects.current.tools)),
     }
     window = Window(
         link,
-        app,
-        app.projects,
+        front,
+        projects,
         canvas=WelcomeOrCanvas(link, preferences, models, canvas, greet=preferences.first_run),
         jobs=jobs,
         dialogs=dialogs,
-        state_file=app.assembly.paths.data / "window.ini",
+        state_file=assistant.paths.data / "window.ini",
     )
     jobs.card_made.connect(window.add_card)
     return window
-
-
-@contextmanager
-def _loop_thread() -> Iterator[asyncio.AbstractEventLoop]:
-    loop = asyncio.new_event_loop()
-    thread = threading.Thread(target=loop.run_forever, name="conversation", daemon=True)
-    thread.start()
-    try:
-        yield loop
-    finally:
-        loop.call_soon_threadsafe(loop.stop)
-        thread.join()
-
-
-@contextmanager
-def _signal_socket() -> Iterator[socket.socket]:
-    """Readable on Ctrl+C or termination. Python's own handlers cannot run while Qt waits for events."""
-    reader, writer = socket.socketpair()
-    with reader, writer:
-        reader.setblocking(False)
-        writer.setblocking(False)
-        signal.set_wakeup_fd(writer.fileno())
-        for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, lambda *_: None)
-        try:
-            yield reader
-        finally:
-            signal.set_wakeup_fd(-1)

@@ -3,7 +3,7 @@
 import hmac
 import secrets
 from collections.abc import AsyncIterator, Callable
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -22,12 +22,15 @@ class Lease:
     token: str = field(repr=False)
 
 
-class Lender:
-    """An ASGI app. `own_door` serves it for one job and gives the address, unless it has a `url` already."""
+Door = Callable[["ASGIApp"], AbstractAsyncContextManager[str]]
+"""Serves the app for as long as one job needs it, and gives its address."""
 
-    def __init__(self, own_door: Callable[["ASGIApp"], AbstractAsyncContextManager[str]]) -> None:
-        self.url = ""
-        self._own_door = own_door
+
+class Lender:
+    """An ASGI app."""
+
+    def __init__(self, door: Door) -> None:
+        self._door = door
         self._leases: dict[bytes, ASGIApp] = {}
 
     @asynccontextmanager
@@ -38,7 +41,7 @@ class Lender:
         token = secrets.token_urlsafe(32)
         authorisation = f"Bearer {token}".encode()
         async with (
-            nullcontext(self.url) if self.url else self._own_door(self) as url,
+            self._door(self) as url,
             over_http(Guest(session, caller, conversation, FOR_JOBS)) as app,
         ):
             self._leases[authorisation] = app

@@ -19,7 +19,7 @@ async def test_two_spoken_yeses_make_and_keep_a_tracker(desk):
         await d.until(lambda: "for this project?" in d.spoken)
         assert d.spoken.index("your first run") < d.spoken.index("May I keep")
         await d.talk("Yes, keep it.")
-        await d.until(lambda: "kept" in d.app.session.registry.domains)
+        await d.until(lambda: "kept" in d.assistant.session.registry.domains)
         assert len(d.seen(QuestionAsked)) == 2
 
     async with desk() as d:

@@ -8,19 +8,21 @@ import pytest
 from tests.audio.clock import virtual
 from tests.audio.room import Hum, Room, said
 from tests.support.session import ScriptedModel
+from voicebox_desktop.app.api.routes import API
+from voicebox_desktop.app.core.fronts import Request
 from voicebox_desktop.app.errors import Failure
 from voicebox_desktop.app.hub import Hub
 from voicebox_desktop.app.paths import Paths
 from voicebox_desktop.app.running import Application
 from voicebox_desktop.app.settings.schema import Settings
-from voicebox_desktop.app.voice.speech_models import SpeechModels
+from voicebox_desktop.app.window.front import WindowFront
 from voicebox_desktop.audio.events import Heard, State
 from voicebox_desktop.audio.threads import now
 from voicebox_desktop.harness import Tool
 from voicebox_desktop.harness.events import Announcement, CallEnded, Failed, ReplyCut, ReplyEnded, TurnEnded
-from voicebox_desktop.harness.session import Words
 from voicebox_desktop.harness.turn.context import CUT_NOTE
 from voicebox_desktop.models.messages import ModelError
+from voicebox_desktop.sound.speech_models import SpeechModels
 
 FIVE = "One is here. Two is a much longer sentence than that. Three follows. Four too. Five ends it."
 DELETE = ("delete_file", {"path": "old.txt"})
@@ -49,22 +51,22 @@ class Desk:
 
     async def talk(self, words):
         self.words, sound = words, said("Something was said.")
-        await self.app.press()
+        self.sound.press()
         self.room.sound(sound, now() + 0.2)
         await asyncio.sleep(len(sound) / 16000 + 0.4)
-        await self.app.release()
-        await self.app.voice.settled()
+        self.sound.release()
+        await self.sound.settled()
 
     async def rest(self):
-        await self.app.conversation.finish()
-        await self.app.voice.gap()
-        await self.app.narrator.finish()
+        await self.assistant.conversation.finish()
+        await self.sound.gap()
+        await self.voice.narrator.finish()
 
     async def be_asked(self):
-        (self.app.session.workspace.root / "old.txt").write_text("x")
+        (self.assistant.session.workspace.root / "old.txt").write_text("x")
         self.model.reply(DELETE)
         await self.talk("Tidy up")
-        await self.until(lambda: self.app.questions.live)
+        await self.until(lambda: self.assistant.fronts.questions.live)
 
 
 @pytest.fixture
@@ -80,10 +82,12 @@ def desk(monkeypatch):
         monkeypatch.setattr("voicebox_desktop.app.core.chat.Chat.guided", False)
         monkeypatch.setattr("voicebox_desktop.app.core.chat.Chat.caches", False)
         hub.add(desk.events.append)
-        desk.app = Application(Paths.find().create(), Settings(), hub, devices=desk.room)
-        async with desk.app.started():
+        app = Application(Paths.find().create(), Settings(), hub, devices=desk.room)
+        desk.assistant, desk.voice, desk.sound = app.assistant, app.voice, app.voice.sound
+        desk.window = WindowFront(app.assistant, app.voice)
+        async with app.started():
             yield desk
-        ledger = desk.app.voice.ledger()
+        ledger = desk.sound.ledger()
         assert ledger.inbound.balanced
         assert ledger.outbound.balanced
         assert "internal" not in [failure.code for failure in desk.seen(Failed)]
@@ -97,7 +101,7 @@ async def test_a_spoken_turn_is_answered_aloud_and_a_typed_one_is_not(desk):
         d.model.reply("Paris.").reply("Rome.")
         await d.talk("The capital of France?")
         await d.rest()
-        await d.app.send("And of Italy?")
+        await d.window.send("And of Italy?")
         await d.rest()
         assert d.spoken == "Paris."
         assert not d.seen(ReplyCut)
@@ -125,7 +129,7 @@ async def test_the_model_learns_where_it_was_interrupted(desk, still_writing):
         assert told.startswith("One is here. Two")
         assert told.endswith(CUT_NOTE)
         assert "Three" not in told
-        assert d.seen(ReplyCut)[0] in d.app.session.log.replay()
+        assert d.seen(ReplyCut)[0] in d.assistant.session.log.replay()
 
 
 @virtual
@@ -146,7 +150,7 @@ async def test_a_press_only_hushes_and_stop_aborts(desk):
         await d.talk("Count")
         await d.until(lambda: d.room.played)
         await d.talk("")
-        assert d.app.voice.state is State.THINKING
+        assert d.sound.state is State.THINKING
         await d.talk("Stop.")
         await d.rest()
         assert d.seen(TurnEnded) == [TurnEnded("aborted")]
@@ -184,7 +188,7 @@ async def test_answering_a_question_by_voice(desk, answer, status, steers):
         await d.talk(answer)
         await d.rest()
         assert [result.status for result in d.seen(CallEnded)] == [status]
-        assert (d.app.session.workspace.root / "old.txt").exists() == (status != "ok")
+        assert (d.assistant.session.workspace.root / "old.txt").exists() == (status != "ok")
         asked = [message.text for message in d.model.requests[-1].messages if message.role == "user"]
         assert asked == ["Tidy up", *filter(None, [steers])]
 
@@ -194,14 +198,13 @@ async def test_a_hands_free_yes_counts_only_once_the_question_is_over(desk):
     async with desk() as d:
 
         def yes():
-            heard = Heard("Yes.", True, began_at=now(), ended_at=now())
-            d.app.conversation.hear(Words(heard.text, spoken=True), aloud=True, heard=heard)
+            d.voice.hear(Heard("Yes.", True, began_at=now(), ended_at=now()))
 
         await d.be_asked()
         await d.until(lambda: d.room.played)
         yes()
-        assert d.app.questions.live
-        await d.app.narrator.finish()
+        assert d.assistant.fronts.questions.live
+        await d.voice.narrator.finish()
         await asyncio.sleep(0.1)
         yes()
         await d.rest()
@@ -213,7 +216,7 @@ async def test_a_hands_free_yes_counts_only_once_the_question_is_over(desk):
 async def test_text_from_the_api_never_answers(desk, words):
     async with desk() as d:
         await d.be_asked()
-        d.app.send_from_api(words)
+        d.assistant.conversation.hear(Request(words, caller=API))
         await d.rest()
         assert d.seen(CallEnded)[0].status == "no_answer"
 
@@ -224,7 +227,7 @@ async def test_an_announcement_waits_for_a_gap(desk):
         d.model.reply(FIVE)
         await d.talk("Count")
         await d.until(lambda: d.room.played)
-        d.app.hub.emit(Announcement("Timer", "Tea is ready."))
+        d.assistant.hub.emit(Announcement("Timer", "Tea is ready."))
         await d.rest()
         assert d.spoken.endswith("Five ends it. Tea is ready.")
         assert not d.seen(ReplyCut)
@@ -236,25 +239,25 @@ async def test_projects_keep_their_own_files_and_conversations(desk):
         for words in ("Take a note first", "Create a project called Garden Plans", "Take a note second"):
             await d.talk(words)
             await d.rest()
-        assert (d.app.session.workspace.root / "notes.md").read_text() == "- second\n"
+        assert (d.assistant.session.workspace.root / "notes.md").read_text() == "- second\n"
         for words in ("Switch to Voicebox.", "Switch to metric units"):
             await d.talk(words)
             await d.rest()
         texts = [message.text for message in d.model.requests[0].messages]
         assert texts == ["Take a note first", "Noted.", "Switch to metric units"]
         with pytest.raises(Failure, match="already a project"):
-            await d.app.projects.create_project("garden plans")
+            await d.assistant.projects.create_project("garden plans")
 
 
 @virtual
 async def test_an_attached_file_is_copied_beside_its_namesake(desk, tmp_path):
     (tmp_path / "a.txt").write_text("new")
     async with desk() as d:
-        (d.app.session.workspace.root / "a.txt").write_text("old")
-        assert await d.app.attach([tmp_path / "a.txt"]) == ["a-2.txt"]
-        assert (d.app.session.workspace.root / "a.txt").read_text() == "old"
+        (d.assistant.session.workspace.root / "a.txt").write_text("old")
+        assert await d.window.attach([tmp_path / "a.txt"]) == ["a-2.txt"]
+        assert (d.assistant.session.workspace.root / "a.txt").read_text() == "old"
         with pytest.raises(Failure, match="not a file"):
-            await d.app.attach([tmp_path])
+            await d.window.attach([tmp_path])
 
 
 @pytest.mark.parametrize(("control", "messages"), [("Stop", 4), ("New conversation", 1)])
@@ -267,10 +270,10 @@ async def test_words_that_come_while_a_turn_is_dying_get_a_turn_of_their_own(des
             await asyncio.sleep(2)
 
     async with desk() as d:
-        d.app.session.registry.add_tool(Tool("stubborn", "", {"type": "object"}, slow_to_stop))
+        d.assistant.session.registry.add_tool(Tool("stubborn", "", {"type": "object"}, slow_to_stop))
         d.model.reply(("stubborn", {})).reply("Paris.")
         for words in ("Go", control, "The capital of France?"):
-            await d.app.send(words)
+            await d.window.send(words)
             await asyncio.sleep(0.5)
         await d.rest()
         assert d.seen(ReplyEnded)[-1].text == "Paris."

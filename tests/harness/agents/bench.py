@@ -10,13 +10,13 @@ from tests.support.session import Bench
 from tests.support.waiting import eventually
 from voicebox_desktop.app.core.agents import Agents
 from voicebox_desktop.app.paths import Paths
-from voicebox_desktop.app.settings.schema import load_settings
+from voicebox_desktop.app.settings.live import LiveSettings
 from voicebox_desktop.harness.agents.events import JobChanged
 
 
 def make_agents(emit=lambda _: None):
     paths = Paths.find().create()
-    return Agents(paths, load_settings(paths.settings), emit)
+    return Agents(paths, LiveSettings(paths.settings), emit)
 
 
 class AgentBench(Bench):

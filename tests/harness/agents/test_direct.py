@@ -76,7 +76,7 @@ async def test_after_a_crash_the_next_turn_starts_it_again_with_a_recap(tmp_path
 
 async def test_switching_it_off_brings_back_the_earlier_model(programs):
     agents, file = make_agents(), Paths.find().settings
-    await agents.save({"model.provider": "ollama"})
+    await agents.settings.change({"model.provider": "ollama"})
     programs.script("aider", "echo 1.0.0")
     with pytest.raises(AgentError, match="Aider cannot hold a conversation"):
         await agents.set_direct(True)

@@ -226,7 +226,7 @@ async def test_keys_reach_an_agent_only_when_the_user_says_so(tmp_path, programs
     programs.agent([["fail", -32000, "No"]], [["say", "Done."]])
     async with AgentBench(tmp_path) as bench:
         assert "agents.pass_env" in (await bench.run("Gemini", "look around")).outcome
-        await bench.agents.save({"agents.pass_env": ["GEMINI_API_KEY"]})
+        await bench.agents.settings.change({"agents.pass_env": ["GEMINI_API_KEY"]})
         await bench.run("Gemini", "look around")
     without, environment = (start["environment"] for start in programs.heard("start"))
     assert "dummy" not in without.values()

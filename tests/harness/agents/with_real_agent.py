@@ -14,7 +14,7 @@ from tests.harness.agents.agent_models import SUMMARY, AgentModels
 from tests.harness.agents.bench import AgentBench
 from tests.support.session import Person
 from tests.support.waiting import eventually
-from voicebox_desktop.app.core.mcp import own_door
+from voicebox_desktop.app.api.door import own_door
 from voicebox_desktop.harness.events import Failed
 from voicebox_desktop.harness.mcp.lending import Lender
 from voicebox_desktop.harness.tool import Tool, parameters
@@ -50,7 +50,7 @@ async def open_bench(folder, **options):
     async with AgentBench(folder, **options) as bench:
         bench.session.project = replace(bench.session.project, trusted=True)
         bench.agents.crew.lend = Lender(own_door).lend
-        await bench.agents.save(
+        await bench.agents.settings.change(
             {"agents.pass_env": ["GEMINI_API_KEY", "ANTHROPIC_API_KEY", "OPENAI_API_KEY"]}
         )
         yield bench

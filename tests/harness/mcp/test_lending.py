@@ -1,5 +1,5 @@
 import asyncio
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
 
 import httpx2
 import pytest
@@ -11,9 +11,9 @@ from starlette.routing import Route
 from tests.harness.mcp.rig import author
 from tests.support.session import Bench, Person
 from tests.support.waiting import eventually
+from voicebox_desktop.app.api.door import own_door
 from voicebox_desktop.app.api.server import ApiServer
-from voicebox_desktop.app.core.assembly import headless
-from voicebox_desktop.app.core.mcp import own_door
+from voicebox_desktop.app.cli.headless import headless
 from voicebox_desktop.harness.authority.questions import Questions
 from voicebox_desktop.harness.canvas.events import ArtefactShown
 from voicebox_desktop.harness.events import Announcement, Answer, QuestionClosed
@@ -125,10 +125,9 @@ async def test_no_authored_tool_leads_to_a_tool_that_is_withheld(tmp_path):
 
 
 async def test_a_token_opens_one_jobs_tools_while_it_runs_and_nothing_else(tmp_path):
-    lender = Lender(own_door)
+    lender = Lender(lambda _: nullcontext(door.lent_url))
     routes = [Route("/api/status", lambda _: JSONResponse({}))]
     async with Bench(tmp_path) as bench, ApiServer(routes, lender) as door:
-        lender.url = door.lent_url
 
         async def get(token, url):
             async with bearer(token) as http:
@@ -181,10 +180,10 @@ async def test_a_jobs_own_error_comes_through_and_its_server_is_gone(tmp_path):
 
 async def test_a_command_with_no_api_lends_to_its_jobs_too():
     events = []
-    async with headless((), events.append) as assembly:
-        session = assembly.open(assembly.project()).session
+    async with headless(None, (), events.append) as assistant:
+        session = assistant.session
         session.open()
-        lending = assembly.agents.crew.lend(session, Caller("job", "Pi"), session.conversation)
+        lending = assistant.agents.crew.lend(session, Caller("job", "Pi"), session.conversation)
         async with lending as lease, connect(lease) as agent:
             await agent.call_tool("speak", {"text": "Hello."})
     assert Announcement("Pi", "Hello.") in events

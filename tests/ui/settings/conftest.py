@@ -35,7 +35,7 @@ def programs(tmp_path, monkeypatch):
 @pytest.fixture
 def desk(link, loop, hub, monkeypatch, tmp_path):
     monkeypatch.setenv("VOICEBOX_MODELS", str(tmp_path / "weights"))
-    monkeypatch.setattr("voicebox_desktop.app.core.assembly.Weights", partial(Weights, endpoint=hub.url))
+    monkeypatch.setattr("voicebox_desktop.app.core.assistant.Weights", partial(Weights, endpoint=hub.url))
     desk = Desk(link, loop)
     yield desk
     desk.stop()

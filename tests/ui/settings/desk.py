@@ -13,8 +13,10 @@ from voicebox_desktop.app.hub import Hub
 from voicebox_desktop.app.paths import Paths
 from voicebox_desktop.app.running import Application
 from voicebox_desktop.app.settings.schema import load_settings
+from voicebox_desktop.app.window.front import WindowFront
 from voicebox_desktop.app.window.preferences import Preferences
 from voicebox_desktop.app.window.preferences_models import Models
+from voicebox_desktop.ui.desktop import QtDesktop
 from voicebox_desktop.ui.dialogs.settings.dialog import SettingsDialog
 from voicebox_desktop.ui.dialogs.settings.store import Store
 from voicebox_desktop.ui.welcome import WelcomeOrCanvas
@@ -32,10 +34,13 @@ class Desk:
         async def start():
             hub = Hub()
             hub.add(self.link.post)
-            self.app = Application(self.paths, load_settings(self.file), hub, canvas=self.link.post)
-            self.preferences, self.models = Preferences(self.app), Models(self.app)
-            await self._running.enter_async_context(self.app.started())
-            self.app.warm_model()
+            app = Application(self.paths, load_settings(self.file), hub, canvas=self.link.post)
+            self.assistant, self.front = app.assistant, WindowFront(app.assistant, app.voice)
+            self.preferences = Preferences(app.assistant, app.voice, QtDesktop(self.link))
+            self.models = Models(app.assistant, app.voice)
+            self.sound = app.voice.sound
+            await self._running.enter_async_context(app.started())
+            self.assistant.warm_model()
 
         if settings:
             self.file.write_text(settings)

@@ -1,6 +1,5 @@
 import json
 import tomllib
-from dataclasses import replace
 from itertools import pairwise
 
 import pytest
@@ -15,7 +14,6 @@ from tests.ui.settings.desk import control, enter, everything_in, pick, says, tu
 from voicebox_desktop.app.system import launcher
 from voicebox_desktop.harness.store.authority import Grants
 from voicebox_desktop.harness.tool import USER
-from voicebox_desktop.ui.desktop import QtDesktop
 from voicebox_desktop.ui.dialogs.settings.trials import Meter
 from voicebox_desktop.ui.widgets import Dialog
 
@@ -37,7 +35,7 @@ def test_a_change_applies_at_once_and_keeps_the_comments(desk):
     says(dialog, "The current voice does not speak German.")
     click(dialog, "Use Thorsten (64 MB)")
     until(lambda: "does not speak" not in texts(dialog))
-    speech = desk.app.settings.speech
+    speech = desk.assistant.settings.current.speech
     assert (speech.voice, speech.vocabulary) == ("de_DE-thorsten-medium", ("Siobhan", "Kubernetes"))
     assert desk.file.read_text().startswith('# Mine.\n[speech]\nlanguage = "de" # for now\n')
 
@@ -53,7 +51,10 @@ def test_closing_saves_what_was_being_changed(desk):
     QTest.keyClicks(field, "wiki.home")
     dialog.accept()
     until(
-        lambda: desk.app.settings.web.allow_hosts == ("wiki.home",) and desk.app.settings.speech.speed == 1.5
+        lambda: (
+            desk.assistant.settings.current.web.allow_hosts == ("wiki.home",)
+            and desk.assistant.settings.current.speech.speed == 1.5
+        )
     )
 
 
@@ -80,9 +81,7 @@ def test_a_mistake_in_the_file_is_named_and_the_file_left_alone(desk):
 def test_the_file_is_made_so_that_it_can_be_opened(desk, monkeypatch):
     opened = []
     monkeypatch.setattr(QDesktopServices, "openUrl", lambda url: bool(opened.append(url.toLocalFile())))
-    assembly = desk.start().app.assembly
-    assembly.host = replace(assembly.host, desktop=QtDesktop(desk.link))
-    dialog = desk.dialog("General")
+    dialog = desk.start().dialog("General")
     click(dialog, "Open the settings file")
     says(dialog, f"Open {desk.file} in a text editor.")
     assert opened == [str(desk.file)]
@@ -130,7 +129,7 @@ def test_passing_over_options_by_keyboard_changes_nothing(desk):
 
 def test_the_microphone_is_open_only_while_its_meter_shows(desk, monkeypatch):
     asked = []
-    monkeypatch.setattr(desk.start().app.voice, "meter", asked.append)
+    monkeypatch.setattr(desk.start().sound, "meter", asked.append)
     dialog = desk.dialog("General")
     assert not shown(dialog, Meter)
     turn_to(dialog, "Listening")
@@ -146,7 +145,7 @@ def test_a_hotkey_is_recorded_and_one_needed_for_typing_refused(desk):
         says(dialog, "Press the new keys")
         QTest.keyClick(button, key)
         says(dialog, outcome)
-    until(lambda: desk.app.settings.desktop.hotkey == "F9")
+    until(lambda: desk.assistant.settings.current.desktop.hotkey == "F9")
     button.click()
     QTest.keyClick(button, Qt.Key.Key_Escape)
     assert dialog.isVisible()
@@ -161,7 +160,7 @@ def test_editing_a_server_keeps_its_secret_without_showing_it(desk):
     enter(editor, "Command", r'notes --root "C:\My notes"')
     click(editor, "Save")
     says(dialog, "--root")
-    server = desk.app.settings.mcp_servers["notes"]
+    server = desk.assistant.settings.current.mcp_servers["notes"]
     assert (server.args, server.env) == (("--root", r"C:\My notes"), {"TOKEN": "hush-hush"})
     assert "# mine" in desk.file.read_text()
 
@@ -174,7 +173,7 @@ def test_a_server_is_renamed_and_removed(desk):
     click(dialog, "Remove my.notes")
     assert saved(desk) == {"mcpServers": {"my.notes": {"command": "notes", "env": {"TOKEN": "hush-hush"}}}}
     click(dialog, "Remove")
-    until(lambda: not desk.app.settings.mcp_servers)
+    until(lambda: not desk.assistant.settings.current.mcp_servers)
 
 
 def test_pasted_servers_are_added(desk):
@@ -184,15 +183,15 @@ def test_pasted_servers_are_added(desk):
     control(dialog, "JSON").setPlainText(json.dumps({"mcpServers": pasted}))
     click(dialog, "Add")
     says(dialog, "Added a. Voicebox has no use for autoApprove.")
-    assert list(desk.app.settings.mcp_servers) == ["notes", "a"]
+    assert list(desk.assistant.settings.current.mcp_servers) == ["notes", "a"]
 
 
 def test_grants_are_revoked_and_the_audit_log_reads_plainly(desk):
     async def act():
-        grants.add(desk.app.session.project, "shell", HOSTILE)
-        await desk.app.session.call("write_file", {"path": "a.txt", "content": "milk"}, USER)
+        grants.add(desk.assistant.session.project, "shell", HOSTILE)
+        await desk.assistant.session.call("write_file", {"path": "a.txt", "content": "milk"}, USER)
 
-    grants = Grants(desk.start().app.assembly.db)
+    grants = Grants(desk.start().assistant.db)
     desk.run(act())
     dialog = desk.dialog("Permissions")
     click(dialog, f"Revoke {HOSTILE}")

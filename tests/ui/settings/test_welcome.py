@@ -35,7 +35,7 @@ def test_it_is_not_shown_when_the_environment_decides_the_model(desk, model, mon
 def test_it_gives_way_to_the_first_artefact(desk):
     desk.start().welcome()
     assert not desk.canvas.isVisible()
-    desk.run(desk.app.session.call("show", {"title": "Note", "kind": "text", "content": "milk"}, USER))
+    desk.run(desk.assistant.session.call("show", {"title": "Note", "kind": "text", "content": "milk"}, USER))
     until(desk.canvas.isVisible)
 
 
@@ -101,7 +101,7 @@ def test_a_detected_server_is_used_and_ends_the_chat_download(desk, model, monke
     until(desk.canvas.isVisible)
     assert [event for event in downloads if getattr(event, "name", "") == "chat"][-1].finished
     model.say("Paris.")
-    desk.run(desk.app.send("What is the capital of France?"))
+    desk.run(desk.front.send("What is the capital of France?"))
     model.wait_for_requests(1)
 
 
@@ -134,4 +134,7 @@ def test_an_installed_agent_becomes_the_model(desk, programs):
     until(lambda: control(page, "Agent").currentData() == "gemini")
     click(page, "Get started")
     until(desk.canvas.isVisible)
-    assert (desk.app.settings.model.provider, desk.app.settings.agents.active) == ("agent", "gemini")
+    assert (
+        desk.assistant.settings.current.model.provider,
+        desk.assistant.settings.current.agents.active,
+    ) == ("agent", "gemini")

@@ -1,0 +1,149 @@
+"""The core that the window, `serve`, `ask` and `mcp` all start."""
+
+import asyncio
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import Self
+
+from ...harness.events import Emit, Project
+from ...harness.host import Desktop, Host
+from ...harness.mcp.lending import Door, Lender
+from ...harness.session import Session
+from ...harness.store.database import Database
+from ...models.weights import Weights
+from ..hub import Hub, Readied, Tasks
+from ..paths import Paths
+from ..settings.live import LiveSettings
+from ..settings.schema import Settings
+from ..settings.secrets import Secrets
+from .agents import DIRECT, Agents
+from .chat import Chat
+from .conversation import Conversation
+from .fronts import Fronts
+from .opened import Opened
+from .projects import Projects
+
+
+class Assistant:
+    """`async with Assistant(…)`, on the asyncio thread. Its project is open, and no conversation yet.
+
+    Only a `resident` one asks questions, and makes its project the one that the next launch opens.
+    """
+
+    def __init__(
+        self,
+        paths: Paths,
+        settings: LiveSettings,
+        hub: Hub,
+        door: Door,
+        *,
+        resident: bool = False,
+        workspace: Path | None = None,
+        allow: Iterable[str] = (),
+        desktop: Desktop | None = None,
+        canvas: Emit | None = None,
+    ) -> None:
+        self.paths = paths
+        self.settings = settings
+        self.hub = hub
+        self.has_window = desktop is not None
+        self.quitting = asyncio.Event()
+        self.weights = Weights(paths.models)
+        self.db = Database(paths.database)
+        self.fronts = Fronts(hub, has_window=self.has_window)
+        self.lender = Lender(door)
+        self.agents = Agents(paths, settings, hub.emit, self.lender.lend)
+        self.host = Host(
+            hub.emit,
+            asker=self.fronts if resident else None,
+            desktop=desktop,
+            canvas=canvas,
+            allow=frozenset(allow),
+            private=paths.private,
+            extensions=paths.extensions,
+            hold=self.fronts.settled,
+        )
+        self._warming, self._retiring = Tasks(hub), Tasks(hub)
+        self._take_model()
+        self.projects = Projects(
+            self.db,
+            paths,
+            hub,
+            self._open,
+            lambda: self.conversation.abort(),
+            workspace,
+            visiting=not resident,
+        )
+        self.conversation: Conversation = Conversation(
+            self.projects, self.fronts, hub, settings if resident else None
+        )
+        settings.add(self._follow, Settings)
+
+    async def __aenter__(self) -> Self:
+        if self.db.notice:
+            self.hub.notice("history", self.db.notice)
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.conversation.close()
+        await self._retiring.wait()
+        await self._warming.cancel()
+        await asyncio.gather(*(opened.session.close() for opened in self.projects.opened))
+        await self.chat.close()
+        self.db.close()
+
+    @property
+    def session(self) -> Session:
+        return self.projects.session
+
+    @property
+    def direct(self) -> bool:
+        """Whether a coding agent is the conversation's model."""
+        return self._model.provider == DIRECT
+
+    @property
+    def model_label(self) -> str:
+        return self.agents.label if self.direct else self.chat.label
+
+    def warm_model(self) -> asyncio.Task[None]:
+        return self._warming.start(self._warm())
+
+    def renew_model(self) -> None:
+        """Connect afresh, as the settings and the keys now say."""
+        self._retiring.start(self._retire(self.chat))
+        self._take_model()
+        self._configure(*self.projects.opened)
+
+    def _take_model(self) -> None:
+        model = self._model = self.settings.current.model
+        self.chat = Chat(
+            model,
+            lambda: Secrets(self.paths.keys).get(model.provider),
+            self.weights,
+            notice=self.hub.notice,
+            progress=self.hub.progress,
+        )
+
+    async def _warm(self) -> None:
+        if not self.direct:
+            await self.chat.warm(self.session.lean_request())
+        self.hub.emit(Readied())
+
+    async def _retire(self, chat: Chat) -> None:
+        await asyncio.gather(chat.close(), *(opened.direct.close() for opened in self.projects.opened))
+        self.warm_model()
+
+    def _open(self, project: Project) -> Opened:
+        opened = Opened(Session(self.db, project, self.chat, self.host), self.agents)
+        self._configure(opened)
+        return opened
+
+    def _follow(self, settings: Settings) -> None:
+        if replace(self._model, steps=0) != replace(settings.model, steps=0):
+            self.renew_model()
+        self._configure(*self.projects.opened)
+
+    def _configure(self, *projects: Opened) -> None:
+        for opened in projects:
+            opened.configure(self.settings.current, self.chat, direct=self.direct)

@@ -1,0 +1,107 @@
+"""A front is a way to reach a person. The replies and questions of a request go back to its front."""
+
+from contextvars import ContextVar
+from dataclasses import dataclass
+
+from ...harness.authority.questions import Questions
+from ...harness.events import (
+    Answer,
+    Event,
+    Failed,
+    Question,
+    QuestionAsked,
+    ReplyDelta,
+    ReplyEnded,
+    TurnEnded,
+)
+from ...harness.session import Words
+from ..hub import Hub
+
+
+class Front:
+    """As it stands, it suits the window, the API and the terminal, which show all that the hub says."""
+
+    answers = False
+    """Whether its person can answer a question with no window."""
+
+    def tell(self, event: Event) -> None:
+        """Take a reply, a failure or a question that belongs to one of its requests."""
+
+    def hush(self) -> None:
+        """Cut short whatever it is saying."""
+
+    async def hushed(self) -> None:
+        """Returns once history knows how much of that was heard."""
+
+    async def settled(self) -> None:
+        """Returns once its person is not in the middle of a request."""
+
+
+SILENT = Front()
+_aside: ContextVar[Front | None] = ContextVar("aside", default=None)
+
+
+@dataclass(frozen=True)
+class Request(Words):
+    front: Front = SILENT
+    early: bool = False
+    """It began before the live question had been put, so it cannot approve it."""
+
+
+class Fronts:
+    def __init__(self, hub: Hub, *, has_window: bool) -> None:
+        self.questions = Questions(hub.emit)
+        self._hub = hub
+        self._has_window = has_window
+        self._all: list[Front] = []
+        self._of_turn = SILENT
+        self._muted = False
+        self._of_reply: dict[int, Front] = {}
+        hub.add(self._route, ReplyDelta, ReplyEnded, Failed, QuestionAsked, TurnEnded)
+
+    def add(self, front: Front) -> None:
+        """For one that has to be hushed or waited for."""
+        self._all.append(front)
+
+    def turn_to(self, front: Front, *, aside: bool = False) -> None:
+        """Give it the rest of the turn; or, for an aside, only what this task goes on to cause."""
+        _aside.set(front if aside else None)
+        if not aside:
+            self._of_turn, self._muted = front, False
+
+    def mute(self) -> None:
+        """Say no more in this turn."""
+        self._muted = True
+        self.hush()
+
+    def reply(self, front: Front, reply: ReplyEnded) -> None:
+        self._of_reply[reply.id] = front
+        self._hub.emit(reply)
+
+    async def ask(self, question: Question) -> Answer | None:
+        answerable = self._has_window or (_aside.get() or self._of_turn).answers  # A window shows them all.
+        return await self.questions.ask(question) if answerable else None
+
+    def hush(self) -> None:
+        for front in self._all:
+            front.hush()
+
+    async def hushed(self) -> None:
+        for front in self._all:
+            await front.hushed()
+
+    async def settled(self) -> None:
+        for front in self._all:
+            await front.settled()
+
+    def _route(self, event: Event) -> None:
+        front = _aside.get() or (SILENT if self._muted else self._of_turn)
+        match event:
+            case ReplyDelta(reply):  # A reply ends where it began, whoever steers meanwhile.
+                self._of_reply.setdefault(reply, front).tell(event)
+            case ReplyEnded(reply):
+                self._of_reply.pop(reply, front).tell(event)
+            case Failed() | QuestionAsked(Question(from_turn=True)):
+                front.tell(event)
+            case TurnEnded():
+                self._of_reply.clear()

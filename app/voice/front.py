@@ -1,0 +1,96 @@
+"""The microphone and the speaker, as a front of the assistant."""
+
+import asyncio
+import math
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import asdict
+
+from ...audio.devices import Devices
+from ...audio.events import Heard
+from ...audio.voice import Voice, VoiceOptions
+from ...harness.events import ConversationOpened, Event, QuestionAsked, QuestionClosed, TurnEnded, TurnStarted
+from ..core.assistant import Assistant
+from ..core.fronts import SILENT, Front, Request
+from ..settings.schema import AudioSettings, SpeechSettings
+from .narrator import Narrator
+from .speech_models import SpeechModels
+from .talk_key import TalkKey
+from .vocabulary import vocabulary
+
+
+class VoiceFront(Front):
+    answers = True
+
+    def __init__(self, assistant: Assistant, devices: Devices | None = None) -> None:
+        self._assistant = assistant
+        self._loop = asyncio.get_running_loop()
+        self._asked_at = -math.inf
+        hub, settings = assistant.hub, assistant.settings
+        self.models = SpeechModels(
+            settings.current.speech,
+            assistant.weights,
+            lambda progress: self._from_thread(hub.progress, progress),
+            lambda text: self._from_thread(hub.notice, "recogniser", text),
+        )
+        self.sound = Voice(
+            VoiceOptions(**asdict(settings.current.audio)),
+            load_recogniser=self.models.load_recogniser,
+            load_synthesiser=self.models.load_synthesiser,
+            emit=hub.emit,
+            on_heard=self.hear,
+            devices=devices,
+        )
+        self.narrator = Narrator(assistant, self.sound, self.sound.gap)
+        self.talk_key = TalkKey(assistant, self.sound, self._from_thread)
+        assistant.fronts.add(self)
+        hub.add(self._on_event, TurnStarted, TurnEnded, QuestionAsked, QuestionClosed, ConversationOpened)
+        settings.add(self._follow_speech, SpeechSettings)
+        settings.add(lambda audio: self.sound.apply(VoiceOptions(**asdict(audio))), AudioSettings)
+
+    async def start(self) -> None:
+        self.talk_key.bind()
+        await self.talk_key.bound()  # Loading the models would hold it up.
+        self.sound.start()
+
+    async def aclose(self) -> None:
+        self.talk_key.release()
+        self.models.cancel_download()
+        await self.narrator.aclose()
+        await self.sound.close()
+
+    @property
+    def for_typed(self) -> Front:
+        """The front of a typed request, whose replies are spoken only if the settings say so."""
+        return self.narrator if self._assistant.settings.current.speech.speak_typed else SILENT
+
+    def hear(self, heard: Heard) -> None:
+        # Words that began before the question cannot be about it, and its own echo is no answer.
+        asked = max(self._asked_at, self.narrator.asked_until) if heard.hands_free else self._asked_at
+        self._assistant.conversation.hear(Request(heard.text, True, front=self, early=heard.began_at < asked))
+
+    def tell(self, event: Event) -> None:
+        self.narrator.tell(event)
+
+    async def settled(self) -> None:
+        await self.narrator.hushed()
+        await self.sound.settled()
+        await self.narrator.hushed()
+
+    def _on_event(self, event: Event) -> None:
+        if isinstance(event, TurnStarted | TurnEnded):
+            self.sound.set_thinking(isinstance(event, TurnStarted))
+        if isinstance(event, QuestionAsked | QuestionClosed):
+            self.sound.set_expecting_answer(isinstance(event, QuestionAsked))
+        if isinstance(event, QuestionAsked):
+            self._asked_at = self._loop.time()
+        if isinstance(event, TurnEnded | ConversationOpened):
+            self.sound.set_vocabulary(vocabulary(self._assistant))
+
+    def _follow_speech(self, speech: SpeechSettings) -> None:
+        self.sound.reload(*self.models.follow(speech))
+        self.sound.set_vocabulary(vocabulary(self._assistant))
+
+    def _from_thread(self, function: Callable[..., object], *arguments: object) -> None:
+        with suppress(RuntimeError):  # A download can outlast the loop.
+            self._loop.call_soon_threadsafe(function, *arguments)
