@@ -7,7 +7,7 @@ from contextlib import AbstractAsyncContextManager, aclosing, asynccontextmanage
 from typing import TYPE_CHECKING, Any
 
 from ..audio.devices import Devices
-from ..harness.tools.timers import keep_time
+from ..harness.timers.keeping import keep_time
 from ..ui.events import Quitting
 from .api.door import own_door
 from .api.instance import publish_door
@@ -79,5 +79,9 @@ class Application:
         for module in _FIRST_TURN_IMPORTS:
             await asyncio.to_thread(importlib.import_module, module)
         if warm_model:
-            await self.assistant.warm_model()
+            await asyncio.gather(self._warm_router(), self.assistant.warm_model())
         shorten_pauses()
+
+    async def _warm_router(self) -> None:
+        await self.assistant.fetch_embedder()
+        await self.assistant.session.router.route("hello")

@@ -7,9 +7,12 @@ from .authoring import feature as authoring
 from .authoring.manager import Manager
 from .canvas import show
 from .canvas.stage import Canvas
+from .clock import tools as clock
 from .mcp import guests
 from .records.store import Collections
 from .session import Session
+from .sums import tools as sums
+from .timers import tools as timers
 from .tools import (
     desktop,
     domains,
@@ -20,7 +23,6 @@ from .tools import (
     query_table,
     search_files,
     shell,
-    timers,
     web,
 )
 
@@ -39,6 +41,8 @@ def install(session: Session) -> Features:
     editing.register(session)
     files.register(session)
     timers.register(session)  # "Delete the timer" is not about timer.py.
+    clock.register(session)
+    sums.register(session)
     desktop.register(session)
     memory.register(session)
     search_files.register(session)

@@ -1,17 +1,21 @@
 """The core that the window, `serve`, `ask` and `mcp` all start."""
 
 import asyncio
+import logging
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
+from ...audio.threads import Worker
 from ...harness.events import Emit, Project
 from ...harness.host import Desktop, Host
 from ...harness.mcp.lending import Door, Lender
 from ...harness.session import Session
 from ...harness.store.database import Database
-from ...models.weights import Weights
+from ...models.catalogue import EMBEDDER
+from ...models.embedder import Embedder
+from ...models.weights import Weights, WeightsError
 from ..hub import Hub, Readied, Tasks
 from ..paths import Paths
 from ..settings.live import LiveSettings
@@ -23,6 +27,8 @@ from .conversation import Conversation
 from .fronts import Fronts
 from .opened import Opened
 from .projects import Projects
+
+log = logging.getLogger(__name__)
 
 
 class Assistant:
@@ -63,6 +69,7 @@ class Assistant:
             private=paths.private,
             extensions=paths.extensions,
             hold=self.fronts.settled,
+            embed=Embedder(self.weights).embed,
         )
         self._warming, self._retiring = Tasks(hub), Tasks(hub)
         self._take_model()
@@ -108,6 +115,16 @@ class Assistant:
 
     def warm_model(self) -> asyncio.Task[None]:
         return self._warming.start(self._warm())
+
+    async def fetch_embedder(self) -> None:
+        """Everything works without it, if less well, so a failure is only logged."""
+        worker = Worker("embedder")
+        try:
+            await worker.run(lambda: self.weights.ensure(EMBEDDER))
+        except WeightsError as error:
+            log.warning("Requests are routed by their words alone. %s", error)
+        finally:
+            worker.retire()
 
     def renew_model(self) -> None:
         """Connect afresh, as the settings and the keys now say."""

@@ -13,6 +13,7 @@ from ...harness.events import (
     ReplyDelta,
     ReplyEnded,
     TurnEnded,
+    Working,
 )
 from ...harness.session import Words
 from ..hub import Hub
@@ -25,7 +26,7 @@ class Front:
     """Whether its person can answer a question with no window."""
 
     def tell(self, event: Event) -> None:
-        """Take a reply, a failure or a question that belongs to one of its requests."""
+        """Take a reply, a failure, a question or a wait that belongs to one of its requests."""
 
     def hush(self) -> None:
         """Cut short whatever it is saying."""
@@ -57,7 +58,7 @@ class Fronts:
         self._of_turn = SILENT
         self._muted = False
         self._of_reply: dict[int, Front] = {}
-        hub.add(self._route, ReplyDelta, ReplyEnded, Failed, QuestionAsked, TurnEnded)
+        hub.add(self._route, ReplyDelta, ReplyEnded, Failed, QuestionAsked, TurnEnded, Working)
 
     def add(self, front: Front) -> None:
         """For one that has to be hushed or waited for."""
@@ -101,7 +102,7 @@ class Fronts:
                 self._of_reply.setdefault(reply, front).tell(event)
             case ReplyEnded(reply):
                 self._of_reply.pop(reply, front).tell(event)
-            case Failed() | QuestionAsked(Question(from_turn=True)):
+            case Failed() | QuestionAsked(Question(from_turn=True)) | Working(starting=True):
                 front.tell(event)
             case TurnEnded():
                 self._of_reply.clear()

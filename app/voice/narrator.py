@@ -15,6 +15,7 @@ from ...harness.events import (
     ReplyDelta,
     ReplyEnded,
     TurnEnded,
+    Working,
 )
 from ..core.assistant import Assistant
 from ..core.fronts import Front
@@ -22,6 +23,8 @@ from ..hub import Tasks
 
 if TYPE_CHECKING:
     from ...audio.speech import Speech
+
+STARTING = "One moment, I am still starting up."
 
 
 class Mouth(Protocol):
@@ -48,6 +51,7 @@ class Narrator(Front):
         self._writing: dict[int, Speech] = {}
         self._playing: dict[Speech, asyncio.Task[None]] = {}
         self._asking: asyncio.Task[None] | None = None
+        self._told_to_wait = False
         self.asked_until = -math.inf
         """When the live question stopped sounding, on the loop's clock."""
         assistant.fronts.add(self)
@@ -67,6 +71,9 @@ class Narrator(Front):
                 self._tasks.start(self._mouth.say(text).played())
             case QuestionAsked(question):
                 self._start_asking(question.spoken, in_gap=False)
+            case Working() if not self._told_to_wait:
+                self._told_to_wait = True
+                self._tasks.start(self._mouth.say(STARTING).played())
 
     def hush(self) -> None:
         self._mouth.hush()
@@ -87,6 +94,7 @@ class Narrator(Front):
         """What belongs to no request is for everybody."""
         match event:
             case TurnEnded():
+                self._told_to_wait = False
                 while self._writing:
                     self._writing.popitem()[1].cancel()
             case QuestionAsked(question) if not question.from_turn:

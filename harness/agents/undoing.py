@@ -37,7 +37,9 @@ async def revert_job(session: Session, running: Collection[int], facts: Facts, p
     if not facts.get("files") and not facts.get("lost"):
         raise ToolError(f"I cannot undo {title}: I have no record of what it changed.")
     packed = packed or b""
-    restored, removed, spared, end = [], [], [], len(packed)
+    restored: list[str] = []
+    removed: list[str] = []
+    spared, end = [], len(packed)
     for file, size in reversed(facts["files"]):
         replaced = None if size is None else packed[end - size : end]
         end -= size or 0

@@ -145,7 +145,9 @@ class Canvas:
             except ToolError:
                 return artefact
         card = artefact.card
-        if content is not None and await self.store.in_thread(lambda own: own.revise(card.id, card.kind, content)):
+        if content is not None and await self.store.in_thread(
+            lambda own: own.revise(card.id, card.kind, content)
+        ):
             return self.store.get(card.id) or artefact
         return artefact
 

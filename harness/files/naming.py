@@ -101,7 +101,7 @@ def files_mentioned(
     """The files that a whole sentence may be about, going by their names, the likeliest first."""
     said = set(name_words(" ".join(keywords(re.sub(r"(?i)\bto[ -]do\b", "todo", words[:2000])))))
     said |= _SORTS.intersection(stems(words[:2000]))
-    scored = []
+    scored: list[tuple[float, int, int, Path]] = []
     for path in visible_files(workspace, suffixes):
         own = name_words(path.stem)
         if shared := sum(len(word) > 2 and not word.isdigit() for word in said.intersection(own)):

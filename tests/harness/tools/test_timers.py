@@ -8,9 +8,10 @@ import pytest
 
 from tests.support.session import Bench
 from tests.support.waiting import eventually
+from voicebox_desktop.harness.clock import tools as clock_tools
 from voicebox_desktop.harness.store.database import StoreError
 from voicebox_desktop.harness.store.timers import Timers
-from voicebox_desktop.harness.tools import timers
+from voicebox_desktop.harness.timers import keeping, managing, reminding, setting, tools
 
 
 @pytest.fixture(autouse=True)
@@ -22,8 +23,9 @@ def clock(monkeypatch, british_time):
         return clock.now
 
     clock.time = read
-    monkeypatch.setattr(timers, "time", clock)
-    monkeypatch.setattr(timers, "LOOK_SECONDS", 0.002)
+    for module in (clock_tools, keeping, managing, reminding, setting, tools):
+        monkeypatch.setattr(module, "time", clock)
+    monkeypatch.setattr(keeping, "LOOK_SECONDS", 0.002)
     return clock
 
 
@@ -31,7 +33,7 @@ def clock(monkeypatch, british_time):
 async def keeping_time(db, clock):
     """Gives a function that moves the clock on and returns what was then announced."""
     announced = []
-    task = asyncio.create_task(timers.keep_time(db, announced.append))
+    task = asyncio.create_task(keeping.keep_time(db, announced.append))
 
     async def after(seconds):
         clock.now, enough = clock.now + seconds, clock.looks + 4
@@ -67,11 +69,29 @@ async def keeping_time(db, clock):
         ("Remind me tomorrow that tea is at 4", "I will remind you tomorrow at 9 AM: tea is at 4."),
         ("In an hour, remind me to stretch", "I will remind you in 1 hour: stretch."),
         ("Set a reminder for 6pm to cook", "I will remind you at 6 PM: cook."),
-        ("Wake me up at 6 tomorrow", "I will remind you tomorrow at 6 AM: your alarm."),
+        ("Wake me up at 6 tomorrow", "Alarm set for tomorrow at 6 AM."),
         ("Remind me today at 9 am to eat", "That time has passed. It is 2 PM on Wednesday, 26 March 2031."),
         ("Set a timer for 9999999 weeks", "That is more than 10 years away."),
         ("How long is left on the timer?", "There are no timers or reminders."),
         ("Cancel the timer.", "There is no such timer or reminder."),
+        ("Remind me to call Sam", "When?"),
+        ("Set a timer for the rice", "For how long?"),
+        ("Eleven minutes on the timer", "Timer set for 11 minutes."),
+        ("Give me a prod at 4 to feed the cat", "I will remind you at 4 PM: feed the cat."),
+        ("Remind me this Wednesday at 5 pm to eat", "I will remind you at 5 PM: eat."),
+        ("Remind me on January 5th to pay", "I will remind you on Monday, 5 January 2032 at 9 AM: pay."),
+        ("Remind me in 5 days to pay", "I will remind you on Monday, 31 March 2031 at 2 PM: pay."),
+        ("Wake me up on Monday at 6:30", "Alarm set for Monday, 31 March 2031 at 6:30 AM."),
+        ("Set an alarm for Monday at 6 pm", "Alarm set for Monday, 31 March 2031 at 6 PM."),
+        ("Remind me on Monday at 3 to go", "I will remind you on Monday, 31 March 2031 at 3 PM: go."),
+        (
+            "Remind me to stretch every day at 5",
+            "I cannot repeat a reminder, so I have set nothing. I can set one for a single time.",
+        ),
+        ("What time is it in Tokyo?", "It is 11 PM in Tokyo."),
+        ("What's 3 pm in New York?", "3 PM here is 11 AM in New York City."),
+        ("How many days until the first of May?", "It is 36 days until Thursday, 1 May 2031."),
+        ("What day of the week was 1 January 2000?", "That was Saturday, 1 January 2000."),
     ],
 )
 async def test_phrases(bench, words, reply):
@@ -83,9 +103,6 @@ async def test_phrases(bench, words, reply):
     "words",
     [
         "Remind me what a monad is",
-        "Remind me to call Sam",
-        "Remind me to stretch every day at 5",
-        "Set a timer for the rice",
         "Set a timer for 5 minutes and read my notes",
         "Create a pomodoro timer",
         "Create a Python timer for 10 seconds",
@@ -94,7 +111,6 @@ async def test_phrases(bench, words, reply):
         "Delete the reminder about rent from notes.md",
         "How much time do I have left?",
         "Remove the sleep call from the timer",
-        "What time is it in Tokyo?",
     ],
 )
 async def test_what_is_not_fully_understood_goes_to_the_model(bench, words):
@@ -174,3 +190,33 @@ async def test_looser_wording_means_a_timer_once_one_is_set(bench, clock):
     await bench.say("Set a tea timer for 4 minutes")
     assert await bench.say("How long is left?") == "Your tea timer has 4 minutes left."
     assert await bench.say("Remove the tea timer") == "Cancelled your tea timer."
+
+
+@pytest.mark.parametrize(
+    ("words", "reply"),
+    [
+        ("Add five minutes to the timer", "Your pizza timer has 15 minutes left."),
+        ("Take two minutes off the pizza timer", "Your pizza timer has 8 minutes left."),
+        ("No, make it four", "Pizza timer set for 4 minutes."),
+        ("Undo that", "I cancelled your pizza timer."),
+    ],
+)
+async def test_changing_a_timer(bench, words, reply):
+    await bench.say("Set a pizza timer for 10 minutes")
+    assert await bench.say(words) == reply
+    assert (len(Timers(bench.db).all()), bench.model.requests) == (words != "Undo that", [])
+
+
+async def test_a_paused_timer_stops_counting(bench, clock):
+    await bench.say("Set a timer for 10 minutes")
+    async with keeping_time(bench.db, clock) as after:
+        await after(60)
+        await bench.say("Pause the timer")
+        assert await after(3600) == []
+        assert await bench.say("Resume the timer") == "Your timer has 9 minutes left."
+        assert await after(540) == ["Your timer for 10 minutes is done."]
+
+
+async def test_what_is_missing_is_asked_for_and_the_answer_taken(bench):
+    assert await bench.say("Remind me to ring the vet") == "When?"
+    assert await bench.say("At half past four") == "I will remind you at 4:30 PM: ring the vet."

@@ -1,0 +1,183 @@
+"""Hearing what is asked about timers that are already set: how they stand, to cancel or to change them."""
+
+import re
+import time
+from collections.abc import Callable
+from datetime import date
+
+from ..phrases.asking import is_question
+from ..phrases.numbers import parse_number
+from ..phrases.runs import strangers, take, vocabulary, words_of
+from ..phrases.times import parse_duration, parse_moment
+from ..store.timers import Timer
+from ..tool import Arguments
+from .naming import DESCRIBING, NOUN, name_in, sorts_in
+from .setting import amend_timer
+
+Finder = Callable[[str], list[Timer]]
+"""The timers that some words describe."""
+
+_ASKING = vocabulary(
+    "what what's whats which when when's how how's many much long longer time times minutes is "
+    "are was were do",
+    "did does has have got there still yet left remaining go going goes off finish finishes end "
+    "ends done due",
+    "ring coming list lists show read out back check see hear look through over in things items item if",
+    "whether everything currently right i've confirm status until till before rundown repeat "
+    "recite aloud ask",
+    "asked put included saved scheduled switched turned review display speak more been with we supposed get",
+)
+_LOOKS = re.compile(
+    r"(?:list|show|read|check|tell me|give me (?:a (?:list|rundown)|my|the|all)|let me (?:know|see|hear)|go"
+    r" (?:through|over)|hear|see|know|confirm|repeat|recite|review|display|any|status"
+    r"|time (?:left|remaining))\b"
+)
+_TIME_LEFT = re.compile(
+    r"\bhow (?:long|much (?:time|longer)|many (?:more )?minutes)\b|^time (?:left|remaining)"
+)
+_THE_LIST = r"(?:my|the) (?:list of reminders?|reminders?(?: list)?)"
+_ABOUT_ONE = re.compile(
+    r"(?:is there|are there|do i have|have i got|did i \w+(?: up)?|have i set|when(?:'s| is)) "
+    r"(?:an?|any|my|the) "
+    rf"(?P<noun>{NOUN})(?: set)? (?:for|to|about) (?P<name>.+)"
+    rf"|(?:is|did i (?:put|add|include)|(?:check|tell me|see|confirm)(?: to see)? (?:if|whether|that))"
+    rf" (?P<item>.+?)(?: is)? (?:on|in|to) {_THE_LIST}|check {_THE_LIST} for (?P<sought>.+)"
+)
+_CANCELLING = re.compile(
+    r"(?:(?P<plain>cancel|stop|clear|turn off|switch off|shut off|call off|disable|deactivate|unset|dismiss)"
+    r"|delete|remove|erase|scrap|kill|drop|ditch|end|abort|discard|wipe|get rid of|take off|forget(?: about)?"
+    r"|never ?mind|i (?:don't|do not|no longer) (?:need|want)) (?P<which>.+?)(?: any ?more| after all| now)?"
+    r"|(?P<split>turn|switch|shut) (?P<what>.+) off"
+)
+_NOT_REMINDING = re.compile(
+    r"(?:don't|do not|no need to|stop|you don't need to) (remind|wak)(?:e|ing)? me(?: up)?"
+)
+_ELSEWHERE = re.compile(
+    rf"\b(?:from|in|with|about|and|to) .*{NOUN}$|\.\w"
+    r"|\b(?:and|then|except|but|after|before|in|from) (?!the morn)"
+)
+_HALTING = {
+    "pause": r"pause|freeze|suspend|hold|put(?= .* on hold$)",
+    "resume": r"resume|un-?pause|continue|carry on(?: with)?",
+    "restart": r"restart|reset|start(?= .* (?:over|again)$)",
+}
+_SHIFTING = {
+    "subtract": r"^(?:take|knock|shave|cut|subtract|remove|shorten|reduce|decrease)\b"
+    r"|§ (?:less|shorter|earlier"
+    r"|sooner)|^bring .*forward",
+    "add": r"^(?:add|extend|increase|lengthen|delay|postpone|push|snooze)\b|§ (?:more|longer|later|extra)"
+    r"|\b(?:another|extra|more) §",
+}
+_SHIFTING_WORDS = vocabulary(
+    "take knock shave cut subtract remove shorten reduce decrease less shorter earlier sooner "
+    "bring forward add",
+    "extend increase lengthen delay postpone push snooze more longer later extra another off from "
+    "by back make",
+    "move put needs onto on §",
+)
+_MOVING = re.compile(r"(?:change|move|reschedule|switch|shift|postpone|push|reset|update|adjust) (.+)")
+
+
+def read_listing(find: Finder, words: str) -> Arguments | None:
+    said = _plain(words)
+    if not (is_question(words) or _LOOKS.match(said)):
+        return None
+    if one := _ABOUT_ONE.fullmatch(said):
+        return {"which": f"{one['noun'] or 'reminder'} for {one['name'] or one['item'] or one['sought']}"}
+    said = re.sub(r"\b(?:be )?remind(?:ed|ing| me)\b", "reminders", said).replace("wake me", "alarm")
+    if re.search(r"^how (?:do|does|can|to|is an?)\b|^what(?:'s| is| are) (?:an? |\w+$)|\bhow to\b", said):
+        return None
+    times, rest = take(said, lambda some: None if some in ("one", "now") else _time(some))
+    name = strangers(rest.replace("§", "").replace("'s ", " "), _ASKING | DESCRIBING)
+    asks_left, sorts = bool(_TIME_LEFT.search(said)), sorts_in(said)
+    which = " ".join([*["next"] * ("next" in rest.split()), *times, *name, *sorts])
+    if not sorts:
+        is_meant = asks_left and not times and re.search(r"\b(?:left|remaining|longer|to go|on the)\b", said)
+        which = f"{which} timer".strip()
+        return {"which": which} if is_meant and find(which) else None
+    is_named = asks_left and re.search(rf"\b(?:the|my) {re.escape(' '.join(name))} timer\b", said)
+    return {"which": which} if not name or is_named or find(which) else None
+
+
+def read_cancelling(find: Finder, words: str) -> Arguments | None:
+    said = _plain(words)
+    if stop := _NOT_REMINDING.match(said):
+        which = f"{'alarm' if stop[1] == 'wak' else 'reminder'}{said[stop.end() :]}"
+        return {"which": which} if find(which) else None
+    if not (order := _CANCELLING.fullmatch(said)):
+        return None
+    which = order["which"] or order["what"]
+    if not re.search(
+        rf"^(?:[\w:'.-]+ ){{0,6}}{NOUN}(?: (?:to|about|for|called|at|on|of|i|that|set|tomorrow|today)\b.*)?$",
+        which,
+    ):
+        return None
+    if find(which):  # Its own words may be anything, but a length may be one to take off.
+        return None if re.search(rf"\b(?:from|off) .*{NOUN}$", which) else {"which": which}
+    is_sure = order["plain"] or order["split"] or not name_in(which, date.today())
+    return {"which": which} if is_sure and not _ELSEWHERE.search(which) else None
+
+
+def amend_which(find: Finder, last: Arguments, fragment: str) -> Arguments | None:
+    """ "The tea one", of the same sort as before."""
+    which = " ".join(
+        [_plain(fragment), *([] if sorts_in(fragment) else sorts_in(str(last.get("which", ""))))]
+    )
+    is_telling = sorts_in(fragment) or not re.fullmatch(
+        r"(?:it|that|this|one|the|now|me|you| )*", _plain(fragment)
+    )
+    return {**last, "which": which} if is_telling and find(which) else None
+
+
+def read_change(find: Finder, words: str) -> Arguments | None:
+    said = _plain(words)
+    if is_question(words):
+        return None
+    for action, verbs in _HALTING.items():
+        if order := re.fullmatch(
+            rf"(?:{verbs}) (.*(?:timer|countdown)s?)(?: on hold| over| again| for .+)?", said
+        ):
+            is_timer = not re.search(r"\b(?:and|to|in)\b", order[1]) and not re.search(
+                r" for (?!a mo|now)", said
+            )
+            return _change(find, action, order[1]) if is_timer else None
+    if moving := _MOVING.fullmatch(said):
+        for joint in re.finditer(r" (?:to|until|till|for) ", moving[1]):
+            which, new = moving[1][: joint.start()], moving[1][joint.end() :]
+            if sorts_in(which) and _time(new):
+                return _change(find, "set", which, new)
+    said = re.sub(r"(\S+) (more|extra) (seconds?|minutes?|hours?)", r"\1 \3 \2", said)
+    lengths, rest = take(said, parse_duration)
+    way = next((action for action, cue in _SHIFTING.items() if re.search(cue, rest)), None)
+    if not way or len(lengths) != 1 or re.search(rf"§ {NOUN}|\ban? (?:\w+ )?{NOUN}", rest):
+        return None
+    which = " ".join(strangers(rest, _SHIFTING_WORDS))
+    if sorts_in(which):
+        return _change(find, way, which, lengths[0])
+    return _change(find, way, f"{which} timer".strip(), lengths[0]) if find(f"{which} timer") else None
+
+
+def amend_change(find: Finder, last: Arguments, fragment: str) -> Arguments | None:
+    earlier = str(last.get("time", ""))
+    if parse_duration(earlier) and (parse_number(fragment) or parse_duration(fragment)):
+        longer = amend_timer({"duration": earlier}, fragment)
+        return longer and {**last, "time": longer["duration"]}
+    return (
+        {**last, "time": fragment}
+        if last.get("action") == "set" and _time(fragment)
+        else amend_which(find, last, fragment)
+    )
+
+
+def _change(find: Finder, action: str, which: str, by: str = "") -> Arguments | None:
+    if name_in(which, date.today()) and not find(which):
+        return None
+    return {"action": action, "which": which} | ({"time": by} if by else {})
+
+
+def _time(words: str) -> float | None:
+    return parse_duration(words) or parse_moment(words, time.time())
+
+
+def _plain(words: str) -> str:
+    return " ".join(words_of(words)).lower()

@@ -1,0 +1,97 @@
+"""What a timer is called, and which ones a person means."""
+
+import re
+from collections.abc import Iterable
+from datetime import date, datetime, timedelta
+
+from ..phrases.runs import take, vocabulary
+from ..phrases.times import PERIODS, Moment, parse_duration, read_moment, spoken_duration
+from ..store.timers import Timer
+from ..text import keywords
+
+NOUN = r"(?:timer|countdown|alarm|reminder)s?"
+DESCRIBING = vocabulary(
+    "timer timers countdown countdowns alarm alarms reminder reminders all both every any each one ones that",
+    "this those these next last latest first called named about at on set have had made current running",
+    "active upcoming pending paused wake up wakeup wake-up clock",
+)
+"""Words that describe a timer without being part of its name."""
+
+_ALARM = re.compile(r"your ((?:.+ )?alarm)")
+
+
+def alarm_text(name: str) -> str:
+    """An alarm is kept as a reminder that says this."""
+    return " ".join(f"your {name} alarm".split())
+
+
+def sort(timer: Timer) -> str:
+    if timer.kind != "reminder":
+        return "timer"
+    return "alarm" if _ALARM.fullmatch(timer.text) else "reminder"
+
+
+def title(timer: Timer) -> str:
+    """Follows "your"."""
+    if timer.kind == "reminder":
+        return alarm[1] if (alarm := _ALARM.fullmatch(timer.text)) else f"reminder “{timer.text}”"
+    return f"{timer.text} timer" if timer.text else f"timer for {spoken_duration(timer.seconds)}"
+
+
+def sorts_in(which: str) -> list[str]:
+    said = re.findall(r"\b(timer|alarm|reminder)s?\b", which.lower().replace("countdown", "timer"))
+    return list(dict.fromkeys(said))
+
+
+def means_all(which: str) -> bool:
+    return bool(re.search(r"^(?:all|both|every)\b|\b(?:timers|reminders|alarms)\b", which, re.IGNORECASE))
+
+
+def name_in(which: str, today: date) -> list[str]:
+    """The words that are neither a length, a time nor any timer's description."""
+    return [word for word in _parts(which, today)[1].split() if word not in DESCRIBING and word != "§"]
+
+
+def described(timers: Iterable[Timer], which: str, today: date) -> list[Timer]:
+    """Those that the words describe: by sort, and by name, length or time."""
+    sorts, (times, _) = sorts_in(which), _parts(which, today)
+    name = _stems(" ".join(name_in(which, today)))
+    found = [
+        timer
+        for timer in timers
+        if (not sorts or sort(timer) in sorts)
+        and name <= _stems(timer.text)
+        and all(_fits(timer, words, today) for words in times)
+    ]
+    extra = set(which.lower().split()) - {word for timer in found for word in timer.text.lower().split()}
+    if extra & {"next", "first"} and not times:
+        return found[:1]
+    if extra & {"last", "latest"} or re.fullmatch(rf"(?:that|this) (?:one|{NOUN})", which.lower()):
+        return sorted(found, key=lambda timer: timer.id)[-1:]
+    return found
+
+
+def _parts(which: str, today: date) -> tuple[list[str], str]:
+    def is_time(words: str) -> object:
+        return None if words.lower() in ("one", "now") else parse_duration(words) or read_moment(words, today)
+
+    return take(re.sub(r"'s\b", "", which), is_time)
+
+
+def _fits(timer: Timer, words: str, today: date) -> bool:
+    if _stems(words) <= _stems(timer.text) or timer.seconds == parse_duration(words):
+        return True
+    return (said := read_moment(words, today)) is not None and _is_due(timer, said)
+
+
+def _is_due(timer: Timer, said: Moment) -> bool:
+    due = datetime.fromtimestamp(timer.due)
+    if said.day not in (None, due.date()):
+        return False
+    if said.times:
+        return timedelta(hours=due.hour, minutes=due.minute) in {t % timedelta(1) for t in said.times}
+    return not said.period or due.hour in PERIODS[said.period]
+
+
+def _stems(words: str) -> set[str]:
+    return {re.sub(r"(?<=\w{3})(?:ing|e?s|e)$", "", word) for word in keywords(words)}

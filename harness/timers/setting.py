@@ -1,0 +1,165 @@
+"""Hearing that a timer or an alarm is wanted."""
+
+import re
+import time
+from datetime import datetime
+
+from ..phrases.asking import is_question
+from ..phrases.numbers import parse_number
+from ..phrases.runs import strangers, take, vocabulary, words_of
+from ..phrases.times import parse_delay, parse_duration, parse_moment, revised_moment, spoken_duration
+from ..tool import Arguments
+
+REPEATING = re.compile(
+    r"\b(?:(?:every|each) "
+    r"?(?:\w+ ){0,2}?(?:\w*day|morning|afternoon|evening|night|week|weekend|month|year|hour"
+    r"|minute)s?|(?:on |for )?(?:(?:mon|tues|wednes|thurs|fri|satur|sun|week)days|weekends)"
+    r"|(?:once|twice|\w+ times) (?:an?|per) (?:hour|day|week|month|year)"
+    r"|(?<!the )(?<!my )(?<!our )(?:hourly|daily|nightly|weekly|monthly|yearly|annually)"
+    r"|repeating|recurring)\b",
+    re.IGNORECASE,
+)
+MAKING = (
+    "set setting start create make put add begin run get have give need want like schedule program kick "
+    "initiate new another turn sound ring"
+)
+_AROUND = vocabulary(
+    MAKING,
+    "§ up on off go going goes at in after that should must gotta got wish we exactly about quick starting",
+    "from called named labelled labeled one second with do lets let's help how so and by",
+)
+_TIMER_WORDS = _AROUND | vocabulary(
+    "timer countdown count counting down time clock lasts lasting long when once are has passed elapsed over",
+    "gone done buzz beep alert ping notify",
+)
+_ALARM_WORDS = _AROUND | vocabulary(
+    "alarm alarms clock wake wakeup wake-up woken awake call sure alert play other also don't sleep past"
+)
+_TIMER = re.compile(
+    r"\b(?:timer|countdown|count(?:ing)? down|time (?:me|it|§)|§ on the clock)(?!\w)|^set (?:for )?§ for"
+    r"|\b(?:when|once) § (?:is|are|has|have)|^(?:let me know|tell me|(?:buzz|beep|alert|ping|notify)(?: me)?)"
+    r" (?:in|after) §$"
+)
+_ALARM = re.compile(
+    r"\balarms?\b|\b(?:wake|get) me up\b|\bwake me\b|\bwake.?up call\b|^alert me at §$"
+    r"|^don't let me sleep past §"
+    r"|\b(?:to|me|i'm|i) (?:be )?(?:wake up|get up|woken|awake|up) (?=§)"
+)
+_NO_NAME = re.compile(
+    r"\b(?:cancel|stop|delete|remove|clear|kill|scrap|end|pause|resume|re(?:set|start)|change|move|extend|snooze"
+    r"|check|show|list|more|extra|less|left|not?|don't|never|then|or|but|if|until|before|every|it|them|what"
+    r"|python|javascript|java|html|css|react|bash|code|script|function|class|app|website|page|widget|game"
+    r"|lights?|heating|thermostat|tv|sleep|smoke|fire|car|house|home|burglar|security|sound|tone|volume)\b"
+)
+_NAME = r"(?:(?:called|named|labell?ed|for) (?:the |my |an? )?{0}(?! {1})|{0} (?={1}))"
+
+
+def read_timer(words: str) -> Arguments | None:
+    lengths, rest = take(re.sub(r"\ba second (?=timer)", "another ", words), parse_duration)
+    if len(lengths) > 1 or not _TIMER.search(rest) or is_question(words):
+        return None
+    if re.search(r"\b(?:add|another) §(?! timer)|§ (?:off|from the)\b|^(?:turn|get|make) .*\boff$", rest):
+        return None
+    name = _name(words, rest, _TIMER_WORDS, "(?:timer|countdown)")
+    # "Make a pomodoro timer" asks for a program.
+    if name is None or not (lengths or _is_wanted(rest)) or (name and not lengths and _builds(rest)):
+        return None
+    return _said(duration=lengths[0] if lengths else "", name=name)
+
+
+def amend_timer(last: Arguments, fragment: str) -> Arguments | None:
+    earlier = str(last.get("duration", ""))
+    number = re.sub(r"^(?:for|about|just) ", "", fragment.lower())
+    if parse_number(number):
+        unit = re.search(r"hour|minute|second", spoken_duration(parse_duration(earlier) or 60))
+        return {**last, "duration": f"{number} {unit[0] if unit else 'minute'}s"}
+    lengths, rest = take(fragment, parse_duration)
+    if earlier and (by := re.fullmatch(r"§ (?:(longer|more)|shorter|less)", rest)):
+        seconds = (parse_duration(earlier) or 0) + (parse_duration(lengths[0]) or 0) * (1 if by[1] else -1)
+        return {**last, "duration": spoken_duration(seconds)} if seconds > 0 else None
+    name = _name(fragment, rest, _TIMER_WORDS, "timer")
+    if len(lengths) > 1 or name is None or not (lengths or name):
+        return None
+    kept = {} if re.search(r"\b(?:another|one)\b", rest) else last
+    return {**kept, **_said(duration=lengths[0] if lengths else "", name=name)}
+
+
+def read_alarm(words: str) -> Arguments | None:
+    if is_question(words):
+        return None
+    repeats = REPEATING.search(words)
+    once = re.sub(r"\b(?:two|2|three|3) (?=alarms)", "", REPEATING.sub("", words), flags=re.IGNORECASE)
+    once = re.sub(r"\b(?:(?:another|the next|a second) )?one (?=alarm|for|at)|\ba second (?=alarm)", "", once)
+    times, rest = take(re.sub(r"(?:right )?now$(?<!from now)", "", once), _moment)
+    if not _ALARM.search(rest) or re.search(r"\bturn\b.*\boff\b|\b(?:add|another) §$", rest):
+        return None
+    name = _name(words, rest, _ALARM_WORDS, "alarms?")
+    if name is None or not (times or _is_wanted(rest) or "wake me" in rest):
+        return None
+    if re.search(r"§.* (?:and|another) .*§|§ and §", rest):
+        when = " and ".join(times) if len(times) == rest.count(" and ") + 1 else None
+    else:
+        when = " ".join(dict.fromkeys(times))
+        when = when if not when or _moment(when) else None
+    if when is None or (" and " in rest and len(times) < 2):
+        return None
+    if re.search(r"\b(?:a?wake|woken|get (?:me )?up|be up)\b", rest):
+        when = _on_waking(when)
+    return _said(when=f"{repeats[0]} {when}".strip() if repeats else when, name=name)
+
+
+def amend_alarm(last: Arguments, fragment: str) -> Arguments | None:
+    when = amended_when(last, fragment, waking=True)
+    return {**last, "when": when} if when else None
+
+
+def amended_when(last: Arguments, fragment: str, *, waking: bool = False) -> str | None:
+    fragment = re.sub(r"^(?:(?:just|only|another|one(?= for| at)|for) )+| then$", "", fragment.lower())
+    earlier, now = str(last.get("when", "")), time.time()
+    if parse_delay(earlier) and parse_number(fragment.removeprefix("in ")):
+        longer = amend_timer(
+            {"duration": spoken_duration(parse_delay(earlier) or 0)}, fragment.removeprefix("in ")
+        )
+        return f"in {longer['duration']}" if longer else None
+    due = parse_moment(earlier, now, waking=waking)
+    if due is None or parse_delay(earlier) or parse_delay(fragment):
+        return fragment if REPEATING.search(fragment) or _moment(fragment) else None
+    revised = revised_moment(due, fragment, now)
+    return datetime.fromtimestamp(revised).isoformat(timespec="minutes") if revised else None
+
+
+def _moment(words: str) -> float | None:
+    return parse_moment(words, time.time())
+
+
+def _on_waking(when: str) -> str:
+    """At two in the afternoon, "wake me at four" ends a nap and "wake me at seven" a night."""
+    due, morning = _moment(when), _moment(f"{when} am")
+    is_evening = due and due - time.time() > 3 * 3600 and datetime.fromtimestamp(due).hour >= 17
+    return f"{when} am" if is_evening and morning and morning > time.time() and "night" not in when else when
+
+
+def _name(words: str, rest: str, known: frozenset[str], noun: str) -> str | None:
+    """The words that are left over, as they were written. None unless they stand where a name does."""
+    name = " ".join(strangers(rest, known))
+    if not name:
+        return ""
+    if not re.fullmatch(r"[^\W\d][\w'-]*(?: [^\W\d][\w'-]*){0,2}", name) or _NO_NAME.search(name):
+        return None
+    if parse_number(name) is not None or not re.search(_NAME.format(re.escape(name), noun), rest):
+        return None
+    written = re.search(re.escape(name), " ".join(words_of(words)), re.IGNORECASE)
+    return written[0] if written and written.start() else name
+
+
+def _is_wanted(rest: str) -> bool:
+    making = re.search(rf"\b(?:{MAKING.replace(' ', '|')})\b.*\b(?:timer|countdown|alarm|call)", rest)
+    return bool(making) and not re.search(r"\b(?:do|have|got) (?:i|we)\b|^i have\b|\bknow\b|\btell\b", rest)
+
+
+def _builds(rest: str) -> bool:
+    return bool(re.search(r"\b(?:make|create|program)\b", rest))
+
+
+def _said(**arguments: str) -> Arguments:
+    return {name: value for name, value in arguments.items() if value}
