@@ -8,6 +8,7 @@ from .authoring.manager import Manager
 from .canvas import show
 from .canvas.stage import Canvas
 from .clock import tools as clock
+from .figures import feature as figures
 from .mcp import guests
 from .records.store import Collections
 from .session import Session
@@ -49,6 +50,7 @@ def install(session: Session) -> Features:
     everyday.register(session)
     show.register(session, canvas)
     query_table.register(session)
+    figures.register(session, canvas)
     shell.register(session)
     web.register(session)
     guests.register(session)

@@ -45,6 +45,7 @@ class Reading:
     unit: str = ""
     decimals: int = 0
     doubt: str = ""
+    meant: Literal["number", "date", ""] = ""
 
 
 def is_missing(text: str) -> bool:
@@ -95,7 +96,7 @@ def read_numbers(texts: Collection[str], mark: Mark) -> Reading:
         units.add(match["before"] or match["after"])
     units -= {None}
     if len(units) > 1:
-        return Reading(doubt=f"mixes {' and '.join(sorted(units))}, so it is read as text")
+        return Reading(doubt=f"mixes {' and '.join(sorted(units))}, so it is read as text", meant="number")
     return Reading("number", values, "".join(units), min(decimals, MAX_DECIMALS))
 
 
@@ -115,7 +116,8 @@ def read_dates(texts: Collection[str]) -> Reading:
         if len(readings) == 2 and readings[0] != readings[1]:
             example = min(day for day in days if readings[0][day] != readings[1][day])
             return Reading(
-                doubt=f"is read as text: in {example} the day and the month could be either way round"
+                doubt=f"is read as text: in {example} the day and the month could be either way round",
+                meant="date",
             )
         if readings:
             timed = any(time not in ("", "T00:00:00") for _, time in parts.values())

@@ -46,6 +46,10 @@ class Column:
     type: Literal["number", "date", "text"]
     unit: str = ""
     decimals: int = 0
+    notes: tuple[str, ...] = ()
+    """Those of the table's notes that are about this column."""
+    meant: Literal["number", "date", ""] = ""
+    """What a column that had to stay text was meant to hold."""
 
     @property
     def heading(self) -> str:
@@ -261,6 +265,7 @@ def _typed(header: Row, rows: list[Row], name: str, usual_mark: Mark, notes: lis
     certain = {mark for possible in marks if len(possible) == 1 for mark in possible}
     columns, cells = [], []
     for title, (_, texts), present, possible in zip(_names(found), found, distinct, marks, strict=True):
+        earlier = len(notes)
         mark = next(iter(possible if len(possible) == 1 else certain if len(certain) == 1 else [usual_mark]))
         reading = read_numbers(present, mark) if possible else _read_other(present)
         if len(possible) == 2 and len(certain) != 1 and (text := _two_way(present, mark, usual_mark)):
@@ -273,7 +278,9 @@ def _typed(header: Row, rows: list[Row], name: str, usual_mark: Mark, notes: lis
             notes.append(f"{title} seems to hold a spreadsheet's day numbers. Save them as dates.")
         if reading.doubt:
             notes.append(f"{title} {reading.doubt}.")
-        columns.append(Column(title, reading.type, reading.unit, reading.decimals))
+        columns.append(
+            Column(title, reading.type, reading.unit, reading.decimals, tuple(notes[earlier:]), reading.meant)
+        )
         cells.append([text or None if reading.type == "text" else reading.values.get(text) for text in texts])
     return Table(tuple(columns), [row for row in zip(*cells, strict=True)], tuple(notes))  # noqa: C416 (likewise)
 
@@ -294,7 +301,7 @@ def _read_other(texts: set[str]) -> Reading:
         sample = list(islice(texts, 1000))
         odd = sorted(text for text in sample if not is_number(text))
         if odd and len(odd) * 3 < len(sample):
-            return Reading(doubt=f"is read as text, because {odd[0][:40]!r} is not a number")
+            return Reading(doubt=f"is read as text, because {odd[0][:40]!r} is not a number", meant="number")
     return reading
 
 

@@ -1,0 +1,1 @@
+"""Answering questions about tables, and charting them, with all the exact work done by code."""

@@ -1,0 +1,132 @@
+"""Finding the tables that some words may be about, among the files and the collections."""
+
+import asyncio
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal
+
+from ..canvas.sources import Sources
+from ..files.naming import files_named, name_words, unprotected, visible_files
+from ..files.tables import Column, Table, read_table
+from ..records.store import Collections
+from ..store.database import to_json
+from ..text import keywords
+from ..tool import ToolError
+from . import wording
+from .sheet import Sheet
+from .vocabulary import DONE_TO, TAGS, TOPICS
+from .words import heading_keys, keys
+
+SUFFIXES = (".csv", ".tsv", ".tab")
+
+_GLANCED_FILES = 200
+_GLANCED_BYTES = 32_000
+_UNNAMED_BYTES = 1_000_000
+"""A larger file takes seconds to read, which is spent only on one that was named or just used."""
+_CANDIDATES = 8
+_KEPT_SHEETS = 12
+_TYPES: dict[str, Literal["number", "date"]] = {
+    "number": "number", "integer": "number", "date": "date", "datetime": "date",
+}  # fmt: skip
+
+
+class Finder:
+    def __init__(self, sources: Sources, collections: Collections) -> None:
+        self._sources = sources
+        self._workspace = sources.workspace
+        self._collections = collections
+        self._read: dict[str, tuple[object, Sheet]] = {}
+
+    async def named(self, name: str) -> Sheet:
+        """Raises `ToolError` unless the name means one table."""
+        known = self._collections.names()
+        if name in known:
+            return self._collection(name)
+        paths = await asyncio.to_thread(self._paths_named, name)
+        collections = [own for own in known if name_words(own) == name_words(name)]
+        if collections and not any(self._workspace.name(path) == name for path in paths):
+            return self._collection(collections[0])
+        names = [self._workspace.name(path) for path in paths]
+        if len(names) != 1:
+            raise ToolError(
+                f"Do you mean {wording.some(names, 3).replace(' and ', ' or ')}?"
+                if names
+                else f"I can't find a table called {name}."
+            )
+        return await asyncio.to_thread(self._file, names[0])
+
+    async def candidates(self, words: str, recent: Sequence[str] = ()) -> list[Sheet]:
+        """The likeliest few, with those in `recent` first. What cannot be read is left out."""
+        said = _telling_keys(words)
+        known = self._collections.names()
+        files = await asyncio.to_thread(self._likely_files, words, said)
+        collections = sorted(known, key=lambda name: -len(said.intersection(self._collection_keys(name))))
+        sheets = []
+        for name in dict.fromkeys([*recent, *collections[:_CANDIDATES], *files]):
+            with suppress(ToolError):
+                sheet = self._collection(name) if name in known else await asyncio.to_thread(self._file, name)
+                sheets.append(sheet)
+        return sheets
+
+    def _paths_named(self, name: str) -> list[Path]:
+        with suppress(OSError):
+            if (path := self._workspace.resolve(name)).is_file():
+                return [path]
+        return files_named(self._workspace, name, SUFFIXES)
+
+    def _collection_keys(self, name: str) -> tuple[str, ...]:
+        collection = self._collections.find(name)
+        return keys(" ".join([name, *(collection.fields if collection else ())]))
+
+    def _collection(self, name: str) -> Sheet:
+        collection = self._collections.named(name)
+        columns = tuple(Column(field, _TYPES.get(kind, "text")) for field, kind in collection.fields.items())
+        values = ([record[field] for field in collection.fields] for record in collection.records())
+        rows = [tuple(to_json(cell) if isinstance(cell, bool) else cell for cell in row) for row in values]
+        return Sheet(name, Table(columns, rows))
+
+    def _file(self, name: str) -> Sheet:
+        stamp = self._sources.stamp(name)
+        kept = self._read.pop(name, None)
+        if kept is None or kept[0] != stamp:
+            kept = stamp, Sheet(name, read_table(self._sources.file(name), Path(name).name))
+        self._read[name] = kept
+        for old in list(self._read)[:-_KEPT_SHEETS]:
+            self._read.pop(old, None)
+        return kept[1]
+
+    def _likely_files(self, words: str, said: set[str]) -> list[str]:
+        """By their names, then by how many of the words their first rows hold, then the newest."""
+        own = set(keys(" ".join(keywords(words))))
+        found = []
+        for path in visible_files(self._workspace, SUFFIXES):
+            name = heading_keys(path.stem)
+            fit = 2 * len(own.intersection(name)) / (len(name) or 1) + (not said.isdisjoint(name))
+            with suppress(OSError):
+                status = path.stat()
+                if fit >= 2 or status.st_size <= _UNNAMED_BYTES:
+                    found.append((fit, status.st_mtime, path))
+        found.sort(reverse=True)
+        if len(found) > _CANDIDATES:
+            glanced = [(fit + _glance(path, said), at, path) for fit, at, path in found[:_GLANCED_FILES]]
+            found = sorted(glanced, reverse=True)
+        paths = unprotected(self._workspace, [path for *_, path in found[:_CANDIDATES]])
+        return [self._workspace.name(path) for path in paths]
+
+
+def _telling_keys(words: str) -> set[str]:
+    """The words that a table might hold, and the names and headings that others stand for."""
+    said = keys(words)
+    tags = {tag for at in range(len(said)) for size in (1, 2) for tag in TAGS.get(said[at : at + size], ())}
+    topics = [TOPICS[tag] for tag in tags & TOPICS.keys() - {"who", "where"}]
+    implied = {key for topic in topics for key in keys(f"{topic.said},{topic.headings}")}
+    implied.update(thing for key in said for thing in DONE_TO.get(key, ()))
+    return {key for key in (*said, *implied) if len(key) > 1 and "filler" not in TAGS.get((key,), ())}
+
+
+def _glance(path: Path, said: set[str]) -> float:
+    with suppress(OSError), path.open("rb") as file:
+        head = file.read(_GLANCED_BYTES).replace(b"\0", b"").lower()
+        return sum(key.encode().removesuffix(b"i") in head for key in said) / 2
+    return 0
