@@ -42,7 +42,7 @@ class _ExtensionRegistry(Registry):
     """The session's registry, noting where each tool came from. An extension may hold on to it."""
 
     def __init__(self, shared: Registry, origin: str, emit: Emit) -> None:
-        self.tools, self.domains, self.phrases = shared.tools, shared.domains, shared.phrases
+        vars(self).update(vars(shared))
         self._origin = origin
         self._emit = emit
 

@@ -9,23 +9,26 @@ from .canvas import show
 from .canvas.stage import Canvas
 from .clock import tools as clock
 from .figures import feature as figures
+from .lists import tools as lists
 from .mcp import guests
+from .memory import tools as memory
+from .memory import wordings
+from .notes import feature as notes
 from .records.store import Collections
 from .session import Session
 from .sums import tools as sums
 from .timers import tools as timers
-from .tools import (
-    desktop,
-    domains,
-    editing,
-    everyday,
-    files,
-    memory,
-    query_table,
-    search_files,
-    shell,
-    web,
-)
+from .tools import desktop, domains, editing, everyday, files, query_table, search_files, shell, web
+
+# No user's tool can have these names, as they were built in from the first release.
+_RESERVED = """
+    add_record append_line ask_user cancel_timer close_artefact copy_reply create_collection create_file
+    create_tool current_time delete_file edit_file enable_toolbox export_records find_tools forget keep_tool
+    list_files list_timers open_file open_link page_form page_picture page_selection page_text query_records
+    query_table read_aloud read_clipboard read_file recall remember remove_records run_command search_files
+    search_history set_reminder set_timer show speak undo update_records use_page_tools view_artefact
+    view_previous view_version web_fetch web_search write_clipboard write_file
+"""
 
 
 class Features(NamedTuple):
@@ -41,12 +44,14 @@ def install(session: Session) -> Features:
     domains.register(session)
     editing.register(session)
     files.register(session)
+    wordings.register(session)  # "Remember that wording" is no fact.
     timers.register(session)  # "Delete the timer" is not about timer.py.
     clock.register(session)
     sums.register(session)
     desktop.register(session)
-    memory.register(session)
+    memory.register(session, notes.register(session))
     search_files.register(session)
+    lists.register(session)
     everyday.register(session)
     show.register(session, canvas)
     query_table.register(session)
@@ -55,4 +60,7 @@ def install(session: Session) -> Features:
     web.register(session)
     guests.register(session)
     extensions.register(session)
-    return Features(canvas, authoring.register(session, canvas))
+    manager = authoring.register(session, canvas)
+    registry, reserved = session.registry, _RESERVED.split()
+    registry.giving_way.update({name: tool for name, tool in registry.tools.items() if name not in reserved})
+    return Features(canvas, manager)

@@ -1,11 +1,12 @@
 """The one way in for tools, domains and phrases, built in or not."""
 
 import re
-from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass
 
 from .phrases.book import Phrase, Phrasebook
 from .schema import schema_problem
+from .store.wordings import Wording
 from .tool import Tool
 
 MAX_NAME_LENGTH = 64
@@ -16,6 +17,7 @@ class Domain:
     """A group of tools that stays out of the model's context until it is needed."""
 
     name: str
+    """Those that later releases build in have a space in it, so that no user's server has the same."""
     description: str = ""
     """A few words. Every request pays for them."""
     patterns: tuple[str, ...] = ()
@@ -35,8 +37,10 @@ class Registry:
         self.tools: dict[str, Tool] = {}
         self.domains: dict[str, Domain] = {}
         self.phrases: Phrasebook[str] = Phrasebook()
-        self.taught: Mapping[str, Sequence[str]] = {}
-        """More example sentences for some tools, from the person's own corrections."""
+        self.taught: dict[str, Wording] = {}
+        """The person's own ways of asking, by their gist."""
+        self.giving_way: dict[str, Tool] = {}
+        """Built-in tools whose names a user's own tool may take, as it may have had the name first."""
 
     def add_tool(self, tool: Tool) -> None:
         """Raises `ValueError` for a bad or taken name, or a schema that model servers reject."""
@@ -49,17 +53,25 @@ class Registry:
                 f"{tool.name!r} is not a tool name: use up to {MAX_NAME_LENGTH} lower-case letters, "
                 "digits and single underscores."
             )
-        if tool.name in self.tools:
+        if self.is_taken(tool.name):
             raise ValueError(f"There is already a tool called {tool.name}.")
         if problem := schema_problem(tool.parameters):
             raise ValueError(f"{tool.name}: {problem}.")
+        if tool.name in self.tools:
+            self.phrases.remove(tool.name)
         self.tools[tool.name] = tool
         if tool.domain is not None:
             self.domains.setdefault(tool.domain, Domain(tool.domain))
 
+    def is_taken(self, name: str) -> bool:
+        return name in self.tools and self.tools[name] is not self.giving_way.get(name)
+
     def remove_tool(self, name: str) -> None:
         """Remove a tool and its phrases, if it is there."""
-        self.tools.pop(name, None)
+        if self.is_taken(name) and name in self.giving_way:
+            self.tools[name] = self.giving_way[name]
+        else:
+            self.tools.pop(name, None)
         self.phrases.remove(name)
 
     def add_domain(self, domain: Domain) -> None:

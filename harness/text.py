@@ -1,5 +1,6 @@
 """Measuring and cutting text."""
 
+import json
 import re
 
 # Prose runs near four bytes a token; code, numbers and other scripts are denser.
@@ -32,6 +33,14 @@ def shorten_to_tokens(text: str, limit: int) -> str:
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
+
+
+def as_text(value: object) -> str:
+    if value is None or isinstance(value, str):
+        return value or ""
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return json.dumps(value, ensure_ascii=False)
 
 
 def spoken_list(items: list[str]) -> str:

@@ -103,6 +103,8 @@ class Hearing:
     """The question for each argument that people leave out. Its answer goes to `amend`, if there is one."""
     choices: Callable[[str], Choices | Awaitable[Choices]] | None = None
     """The only values that a small model may give some arguments, for these words."""
+    settle: Callable[[Arguments, str], Reading] | None = None
+    """A small model's arguments for these words, with what it left out and the context makes plain."""
     composed: tuple[str, ...] = ()
     """Arguments that a small model writes itself. All others it can only copy from the person's words."""
     sample: tuple[str, Arguments] | None = None

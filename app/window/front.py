@@ -61,6 +61,8 @@ class WindowFront:
             copy = await asyncio.to_thread(attach, session.workspace, file)
             names.append(session.workspace.name(copy))
             session.emit(FileChanged(copy))
+        if names:
+            session.note(f"The user attached {', '.join(names)}.")
         return names
 
     async def cancel_download(self, name: str) -> None:

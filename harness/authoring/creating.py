@@ -3,19 +3,20 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
+from typing import Any
 
 from ..records.fields import Fields, collection_name, parse_fields
 from ..store.database import to_json
 from ..text import spoken_list
 from ..tool import Call, Kind, Need, Result, Tool, ToolError, parameters
-from .definition import PRIMITIVES, Definition, digest, parse, unpacked
+from .definition import PRIMITIVES, Definition, FieldsOf, digest, parse, unpacked
 from .shelf import Shelf
 
 MAX_CONVERSATION_TOOLS = 40
 
 _TEXTS = {"type": "array", "items": {"type": "string"}}
 _PARAMETERS = parameters(
-    *("label", "snippet", "guidelines", "phrases", "reply", "revise"),
+    *("label", "snippet", "guidelines", "phrases", "examples", "reply", "revise"),
     name="string",
     description="string",
     parameters={"type": "object", "description": "JSON Schema of the arguments"},
@@ -25,6 +26,7 @@ _PARAMETERS = parameters(
     snippet="string",
     guidelines={**_TEXTS, "description": "Each must name the tool"},
     phrases={**_TEXTS, "description": "Spoken templates that run it: {slot}, [optional], (either|or)"},
+    examples={**_TEXTS, "description": "Other things that people might say to ask for it"},
     reply={"type": "string", "description": "Said after a phrase. May hold {slot} and {result}"},
     revise={"type": "boolean", "description": "Replace the tool of this name"},
 )
@@ -62,15 +64,31 @@ def create_tool(shelf: Shelf) -> Tool:
         _PARAMETERS,
         partial(_create, shelf),
         "authoring",
-        needs=partial(_needs, shelf),
+        needs=lambda call: registration(shelf, _proposed(shelf, call)),
         label="Make the tool {name}",
         guidelines=_GUIDELINES,
         prepare=unpacked,
     )
 
 
-def _needs(shelf: Shelf, call: Call) -> list[Need]:
-    definition = _proposed(shelf, call)
+def new_definition(shelf: Shelf, given: Mapping[str, Any], fields_of: FieldsOf) -> Definition:
+    """Raises `ToolError` unless it can be added, or with `revise` put in its namesake's place."""
+    definition = parse({key: given[key] for key in given if key != "revise"}, fields_of)
+    name = definition.name
+    shelf.check(definition)
+    if name not in shelf.tools:
+        if sum(bool(tool.conversation) for tool in shelf.tools.values()) >= MAX_CONVERSATION_TOOLS:
+            raise ToolError(
+                f"A conversation holds at most {MAX_CONVERSATION_TOOLS} new tools. Revise or keep one, "
+                "or ask the user to remove some in Tools."
+            )
+    elif not given.get("revise"):
+        raise ToolError(f"There is already a tool called {name}. Use it, or send revise true to replace it.")
+    return definition
+
+
+def registration(shelf: Shelf, definition: Definition, action: str = "") -> list[Need]:
+    """What has to be approved. The card always gives its reach, however `action` words the question."""
     old = shelf.tools.get(definition.name)
     kept = old is not None and not old.conversation
     details = [*definition.reach()]
@@ -80,7 +98,7 @@ def _needs(shelf: Shelf, call: Call) -> list[Need]:
     details.append(f"Fingerprint {definition.hash[:16]}")
     powers = [line.partition(", ")[0] for line in definition.primitive.reach()]
     summary = spoken_list(powers[:2] + ["more"] * (len(powers) > 2))
-    action = f"{'change' if old else 'add'} the tool {definition.name}, which can {summary}"
+    action = action or f"{'change' if old else 'add'} the tool {definition.name}, which can {summary}"
     needs = [Need("register", action, details=tuple(details))]
     if "register" in shelf.session.host.allow:
         # Nobody reads a card then, so that one flag must not stand for the others.
@@ -89,8 +107,8 @@ def _needs(shelf: Shelf, call: Call) -> list[Need]:
     return needs
 
 
-async def _create(shelf: Shelf, call: Call) -> Result:
-    definition = _proposed(shelf, call)
+def install(shelf: Shelf, definition: Definition, call: Call) -> None:
+    """Put an approved definition in force."""
     name, store = definition.name, shelf.store
     old = shelf.tools.get(name)
     together = digest(to_json([request.arguments for request in call.batch]))
@@ -101,25 +119,19 @@ async def _create(shelf: Shelf, call: Call) -> Result:
         store.set(tool, "enabled", True)
     shelf.changed(tool)
     shelf.bring([name])
-    output = f"{name} is approved and ready to call. {' '.join(definition.reach())}"
-    return Result(output, label=f"{'Changed' if old else 'Made'} the tool {name}")
+
+
+async def _create(shelf: Shelf, call: Call) -> Result:
+    definition = _proposed(shelf, call)
+    label = f"{'Changed' if definition.name in shelf.tools else 'Made'} the tool {definition.name}"
+    install(shelf, definition, call)
+    return Result(
+        f"{definition.name} is approved and ready to call. {' '.join(definition.reach())}", label=label
+    )
 
 
 def _proposed(shelf: Shelf, call: Call) -> Definition:
-    given = dict(call.arguments)
-    revising = given.pop("revise", False)
-    definition = parse(given, partial(_fields_of, shelf, call))
-    name = definition.name
-    shelf.check(definition)
-    if name not in shelf.tools:
-        if sum(bool(tool.conversation) for tool in shelf.tools.values()) >= MAX_CONVERSATION_TOOLS:
-            raise ToolError(
-                f"A conversation holds at most {MAX_CONVERSATION_TOOLS} new tools. Revise or keep one, "
-                "or ask the user to remove some in Tools."
-            )
-    elif not revising:
-        raise ToolError(f"There is already a tool called {name}. Use it, or send revise true to replace it.")
-    return definition
+    return new_definition(shelf, call.arguments, partial(_fields_of, shelf, call))
 
 
 def _fields_of(shelf: Shelf, call: Call, collection: str) -> Fields:

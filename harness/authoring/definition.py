@@ -23,7 +23,7 @@ MAX_LIST_ITEMS = 10
 PRIMITIVES: dict[str, type[Primitive]] = {**BOUNDED, "python": Python}
 
 _TEXT_LIMITS = {"name": MAX_NAME_LENGTH, "description": 1000, "label": 120, "snippet": 200, "reply": 300}
-_LISTS = ("guidelines", "phrases")
+_LISTS = ("guidelines", "phrases", "examples")
 _KEYS = (*_TEXT_LIMITS, "parameters", "primitive", "bounds", *_LISTS)
 _ITEM_CHARACTERS = 300
 
@@ -39,6 +39,7 @@ class Definition:
         self.parameters: Mapping[str, Any] = data["parameters"]
         self.properties: Mapping[str, Any] = self.parameters["properties"]
         self.templates: list[str] = data.get("phrases", [])
+        self.examples: list[str] = data.get("examples", [])
         self.primitive = PRIMITIVES[data["primitive"]](data["bounds"])
 
     @property
@@ -55,9 +56,15 @@ class Definition:
     def reach(self) -> tuple[str, ...]:
         return tuple(f"It can {line}." for line in self.primitive.reach())
 
+    def arguments(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        """Each declared parameter and nothing else: as given, else its default, else None."""
+        return {name: given.get(name, schema.get("default")) for name, schema in self.properties.items()}
+
     def phrase(self) -> Phrase:
         def whole_numbers(heard: dict[str, Any]) -> dict[str, Any] | None:
-            integers = (heard[name] for name in heard if self.properties[name].get("type") == "integer")
+            integers = (
+                heard.get(name, 0) for name, p in self.properties.items() if p.get("type") == "integer"
+            )
             return None if any(value % 1 for value in integers) else heard
 
         kinds = {name: slot_kind(schema) for name, schema in self.properties.items()}
@@ -201,7 +208,11 @@ def _check_slots(definition: Definition) -> None:
     for place, used, more in (
         ("bounds", primitive.slots, CLOCK_SLOTS),
         ("label", slots(data.get("label")), ()),
-        ("reply", slots(data.get("reply")), (*CLOCK_SLOTS, "result")),
+        (
+            "reply",
+            slots(data.get("reply")),
+            (*CLOCK_SLOTS, "result", *["entry"] * (data["bounds"].get("action") == "add")),
+        ),
         ("phrases", slots(definition.templates), ()),
     ):
         if unknown := sorted(used - {*names, *more}):

@@ -7,8 +7,9 @@ from collections.abc import Callable
 from typing import Any
 from urllib.parse import quote
 
+from ..text import as_text
 from ..tool import ToolError
-from .templates import SLOT, Arguments, as_text, fill_text
+from .templates import SLOT, Arguments, fill_text
 
 _FORMULA = re.compile(r"\s*(?:[=@]|[-+](?![\d.,]*\s*$))")
 _QUOTED_CELL = r'"(?:[^"]|"")*"'

@@ -1,18 +1,19 @@
 """Adding authoring to a session."""
 
 import asyncio
-from functools import partial
 from importlib import import_module
 
 from ..canvas.stage import Canvas
 from ..records import tools as records
 from ..registry import Domain
 from ..session import Session
-from ..tool import Call, Result, Tool, parameters
+from . import managing
 from .creating import create_tool
 from .keeping import Keeping
 from .manager import Manager
 from .shelf import Shelf
+from .trackers.starting import start_tracker
+from .writing import make_tool
 
 _MAKE = r"(?:make|create|build|write|add|give|set up)(?: (?:me|yourself))? (?:an?|another|some|your own)"
 _MINE = r"(?:my|our|how|what|who|which|the \w+ I)\b"
@@ -25,7 +26,7 @@ _PATTERNS = (
     r"\bso that when(?:ever)? I say\b|\bwhenever I say\b",
     rf"\b{_MAKE}(?: [\w-]+){{0,2}} (?:tools?|tracker)\b(?! (?:bar|tip|chain|kit))",
     rf"\b{_MAKE}(?: new)? (?:collection|database (?:for|of) my|record type|voice command)\b",
-    r"\b(?:keep|save|revise|change|fix|mend|update) (?:that|this|th[eo]se|the|my|your)"
+    r"\b(?:keep|save|revise|change|fix|mend|update|remove|delete) (?:that|this|th[eo]se|the|my|your)"
     r"(?: [\w-]+){0,3} tools?\b",
     r"\b(?:teach yourself|give yourself a way)\b",
 )
@@ -40,19 +41,14 @@ def register(session: Session, canvas: Canvas) -> Manager:
     session.resources.push_async_callback(keeping.close)
     registry = session.registry
     registry.add_domain(Domain("authoring", "make tools and trackers", _PATTERNS, load=_import_checkers))
-    registry.add_tool(create_tool(shelf))
-    registry.add_tool(keeping.tool)
-    registry.add_tool(
-        Tool(
-            "find_tools",
-            "Search the tools made earlier, and load those found. An exact name gives its definition.",
-            parameters(query="string"),
-            partial(_find, shelf),
-            "authoring",
-            read_only=True,
-            label="Look for a tool: {query}",
-        )
-    )
+    for tool in (
+        create_tool(shelf),
+        start_tracker(shelf),
+        make_tool(shelf),
+        keeping.tool,
+        *managing.tools(shelf),
+    ):
+        registry.add_tool(tool)
     records.register(session)
     return Manager(shelf)
 
@@ -61,15 +57,3 @@ async def _import_checkers() -> None:
     """Off the event loop, and before the first definition has to wait for them."""
     for module in ("jsonschema", "hassil"):
         await asyncio.to_thread(import_module, module)
-
-
-async def _find(shelf: Shelf, call: Call) -> Result:
-    query = call.arguments["query"].strip()
-    tool = shelf.tools.get(query)
-    if tool and shelf.state(tool) == "active":
-        shelf.bring([query])
-        return Result(tool.text)
-    names = shelf.find(query, at_least=1)
-    shelf.bring(names)
-    found = "\n".join(f"{name}: {shelf.tools[name].definition.description}" for name in names)
-    return Result(f"Now available:\n{found}" if found else "No tool made earlier matches.")

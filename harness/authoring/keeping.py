@@ -10,6 +10,7 @@ from ..text import spoken_list
 from ..tool import MODEL, Call, Need, Result, Tool, ToolError, parameters
 from .events import Scope
 from .folders import MAX_KEPT_TOOLS
+from .managing import keeping_heard
 from .shelf import Shelf
 from .store import StoredTool
 
@@ -53,6 +54,7 @@ class Keeping:
             "authoring",
             needs=self._needs,
             label="Keep {name}",
+            hearing=keeping_heard(shelf),
         )
 
     def notice(self, event: Event) -> None:
@@ -62,7 +64,7 @@ class Keeping:
                 self._offer.cancel()
                 self._offer = None
             case CallStarted(name="keep_tool", arguments={"name": str(name)}):
-                self._settle_offer({name})
+                self._settle(self._due({name}))
             case TurnEnded("done") if self._shelf.used:
                 host = self._session.host
                 if host.asker and "persist" not in host.allow:  # The flag would answer for the user.
@@ -75,23 +77,30 @@ class Keeping:
 
     async def _make_offer(self) -> None:
         with suppress(StoreError):  # The next turn reports it.
-            names = self._settle_offer(self._shelf.used)
+            due = self._due(self._shelf.used)
             self._shelf.used.clear()
-            if names:
+            # An offer that is passed over before a tracker's first entry is made again after it.
+            if any(tool.uses for tool in due):
+                self._settle(due)
+            if names := [tool.name for tool in due]:
                 result = await self._session.call("keep_tool", {"name": names[0], "also": names[1:]}, MODEL)
+                if result.status == "denied":
+                    self._settle(due)
                 if result.status in ("ok", "error"):
                     self._session.emit(Notice("tools", result.output))
 
-    def _settle_offer(self, names: set[str]) -> list[str]:
-        """These tools and those approved with them, if not yet offered. They are never offered again."""
+    def _due(self, names: set[str]) -> list[StoredTool]:
+        """These tools and those approved with them, if not yet offered."""
         shelf = self._shelf
         unkept = (shelf.store.get(tool.id) for tool in shelf.tools.values() if tool.conversation)
         waiting = [tool for tool in unkept if tool and tool.offer and shelf.state(tool) == "active"]
         offers = {tool.offer for tool in waiting if tool.name in names}
-        due = [tool for tool in waiting if tool.offer in offers]
-        for tool in due:
-            shelf.store.set(tool.id, "offer", None)
-        return [tool.name for tool in due]
+        return [tool for tool in waiting if tool.offer in offers]
+
+    def _settle(self, tools: Sequence[StoredTool]) -> None:
+        """They are never offered again."""
+        for tool in tools:
+            self._shelf.store.set(tool.id, "offer", None)
 
     def _wanted(self, call: Call) -> tuple[list[StoredTool], Scope]:
         scope: Scope = call.arguments.get("scope", "project")

@@ -102,12 +102,9 @@ class Manager:
         return version
 
     def remove(self, name: str) -> None:
-        """Remove the tool, its versions and its file. Its records stay."""
         tool = self._fresh(name)
-        self._shelf.folders.delete(tool)
-        self._store.remove(tool.id)
+        self._shelf.remove(tool)
         self._audit("remove_tool", tool)
-        self._shelf.changed()
 
     def export(self, name: str, path: Path) -> None:
         try:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from ..canvas.stage import Canvas
 from ..events import ConversationOpened, Event, Notice, TurnStarted
@@ -12,6 +13,7 @@ from ..session import Session
 from ..store.database import StoreError
 from ..text import spoken_list
 from ..tool import Call, Need, Result, Tool, ToolError
+from . import heard
 from .definition import Definition
 from .events import Scope, State, ToolsChanged
 from .finder import CONFIDENT, Finder
@@ -23,6 +25,8 @@ from .sandbox import Sandbox
 from .spoken import check_phrases
 from .store import StoredTool, ToolStore
 from .templates import Arguments, fill_text, with_clock
+from .trackers.entering import enter
+from .trackers.form import Form, form_of
 
 KEPT = "kept"
 _FEW_ENOUGH_TO_LOAD = 12
@@ -40,6 +44,9 @@ class Shelf:
         """Every tool that this conversation can see, working or not."""
         self.used: set[str] = set()
         """The tools that have succeeded since this was last cleared."""
+        self.forms: dict[str, Form] = {}
+        """Of the working tools that add records."""
+        self._made: set[str] = set()
         self._registered: dict[str, StoredTool] = {}
         self._refused: dict[str, str] = {}
         self._unreadable: dict[tuple[Scope, str], str] = {}
@@ -47,6 +54,8 @@ class Shelf:
         self._outside_changes = 0
 
     def notice(self, event: Event) -> None:
+        if isinstance(event, ConversationOpened):
+            self._made.clear()
         if isinstance(event, ConversationOpened) or (
             isinstance(event, TurnStarted) and self.store.outside_changes() != self._outside_changes
         ):
@@ -57,12 +66,14 @@ class Shelf:
         """Read the store and the folders again, and register what may run."""
         self._outside_changes = self.store.outside_changes()
         self.tools = {tool.name: tool for tool in self._scan()}
+        self._made |= {name for name, tool in self.tools.items() if tool.conversation}
         self._refused = {}
         wanted = {name: tool for name, tool in self.tools.items() if self.state(tool) == "active"}
         for name, tool in list(self._registered.items()):
             if name not in wanted or _identity(wanted[name]) != _identity(tool):
                 self.session.registry.remove_tool(name)
                 del self._registered[name]
+                self.forms.pop(name, None)
         for name, tool in wanted.items():
             if name not in self._registered:
                 self._register(tool)
@@ -81,6 +92,17 @@ class Shelf:
         if name in self.session.registry.tools:
             raise ToolError(f"{name} is not an authored tool.")
         raise ToolError(f"There is no tool called {name}.")
+
+    def newest(self) -> str | None:
+        """The tool that "it" means: the last one made in this conversation."""
+        fresh = [tool for tool in self.tools.values() if tool.name in self._made]
+        return max(fresh, key=lambda tool: tool.id).name if fresh else None
+
+    def remove(self, tool: StoredTool) -> None:
+        """Remove the tool, its versions and its file. Its records stay."""
+        self.folders.delete(tool)
+        self.store.remove(tool.id)
+        self.changed()
 
     def state(self, tool: StoredTool) -> State:
         if self.problem(tool):
@@ -103,7 +125,9 @@ class Shelf:
     def check(self, definition: Definition) -> None:
         """Raises `ToolError` unless it can stand beside the other tools, in place of any of its own name."""
         name, registry = definition.name, self.session.registry
-        if name in registry.tools and name not in self._registered:
+        # A stored one may be older than the built-in tool of its name.
+        is_taken = registry.is_taken(name) if name in self.tools else name in registry.tools
+        if is_taken and name not in self._registered:
             raise ToolError(f"{name} is a built-in tool, which cannot be replaced. Use it, or another name.")
         others = [*(tool.name for tool in registry.tools.values() if not tool.hidden), *self.tools]
         approved_before = name in self.tools and self.store.approved_versions(self.tools[name].id)
@@ -133,12 +157,13 @@ class Shelf:
 
     def _register(self, stored: StoredTool) -> None:
         definition, registry = stored.definition, self.session.registry
+        form = form_of(definition)
         try:
             registry.add_tool(
                 Tool(
                     definition.name,
                     definition.description,
-                    definition.parameters,
+                    form.parameters if form else definition.parameters,
                     partial(self._run, stored),
                     domain=None if stored.conversation else KEPT,
                     read_only=definition.primitive.read_only,
@@ -147,13 +172,20 @@ class Shelf:
                     label=definition.data.get("label", ""),
                     snippet=definition.data.get("snippet", ""),
                     guidelines=tuple(definition.data.get("guidelines", ())),
+                    prepare=_without_empty if form else None,
                     origin="authored",
+                    examples=heard.examples(definition, form),
+                    hearing=heard.hearing(
+                        definition, form, lambda: len(self.forms) == 1, lambda: self.newest() == stored.name
+                    ),
                 )
             )
         except ValueError as error:  # An extension or a later release has taken its name.
             self._refused[stored.name] = str(error)
             return
-        registry.add_phrase(definition.name, definition.phrase())
+        registry.add_phrase(definition.name, heard.phrase(definition, form))
+        if form:
+            self.forms[stored.name] = form
         self._registered[stored.name] = stored
 
     def _list_kept(self) -> None:
@@ -175,33 +207,33 @@ class Shelf:
             if self._registered[stored.name].text != stored.text:
                 raise ToolError(f"{stored.name} has just been changed. Try it again.")
         definition = stored.definition
-        return definition.primitive.needs(self.session, with_clock(_arguments(definition, call)))
+        return definition.primitive.needs(self.session, with_clock(definition.arguments(call.arguments)))
 
     async def _run(self, stored: StoredTool, call: Call) -> Result:
         definition = stored.definition
-        arguments = _arguments(definition, call)
-        if not isinstance(definition.primitive, Python):
-            arguments = with_clock(arguments)
         context = Context(self.session, call, self.sandbox, self.canvas)
-        result = (await definition.primitive.run(context, arguments)).result
+        form = self.forms.get(stored.name)
+        result = await (enter(form, context, call.arguments) if form else _perform(definition, context))
         if result.status != "ok":
             return result
         self.store.count_use(stored.id)
         self.used.add(stored.name)
-        if reply := definition.data.get("reply"):
-            result = replace(
-                result, spoken=fill_text(reply, with_clock({**arguments, "result": result.output}))
-            )
         return replace(result, label="") if "label" in definition.data else result
+
+
+async def _perform(definition: Definition, context: Context) -> Result:
+    arguments = definition.arguments(context.call.arguments)
+    if not isinstance(definition.primitive, Python):
+        arguments = with_clock(arguments)
+    result = (await definition.primitive.run(context, arguments)).result
+    if result.status == "ok" and (reply := definition.data.get("reply")):
+        return replace(result, spoken=fill_text(reply, with_clock({**arguments, "result": result.output})))
+    return result
+
+
+def _without_empty(arguments: Arguments) -> dict[str, Any]:
+    return {name: value for name, value in arguments.items() if value is not None}
 
 
 def _identity(tool: StoredTool) -> tuple[int, Scope, str]:
     return tool.id, tool.scope, tool.text
-
-
-def _arguments(definition: Definition, call: Call) -> Arguments:
-    """Each declared parameter and nothing else: as given, else its default, else None."""
-    return {
-        name: call.arguments.get(name, schema.get("default"))
-        for name, schema in definition.properties.items()
-    }

@@ -57,6 +57,12 @@ def check_phrases(definition: Definition, registry: Registry) -> None:
             raise _taken(said, "Voicebox itself")
 
 
+def sayings(definition: Definition) -> Iterator[str]:
+    """Each phrase as somebody might say it."""
+    examples = {name: _example(schema) for name, schema in definition.properties.items()}
+    return (fill_text(next(_wordings(template)), examples) for template in definition.templates)
+
+
 def _check_wording(definition: Definition, wording: str) -> None:
     kinds = {name: slot_kind(definition.properties[name]) for name in slots(wording)}
     if unspeakable := [name for name, kind in kinds.items() if kind is None]:

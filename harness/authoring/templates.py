@@ -7,6 +7,7 @@ from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
+from ..text import as_text
 from ..tool import ToolError
 
 CLOCK_SLOTS = ("today", "now")
@@ -25,8 +26,8 @@ def slots(template: Any) -> set[str]:
     return set().union(*map(slots, children)) if isinstance(template, Mapping | list) else set()
 
 
-def with_clock(arguments: Arguments) -> dict[str, Any]:
-    now = datetime.now()
+def with_clock(arguments: Arguments, now: datetime | None = None) -> dict[str, Any]:
+    now = now or datetime.now()
     return {"today": f"{now:%Y-%m-%d}", "now": f"{now:%Y-%m-%d %H:%M}", **arguments}
 
 
@@ -63,11 +64,3 @@ def as_structure(template: Any) -> Any:
 def require(template: Any, arguments: Arguments) -> None:
     if missing := sorted(name for name in slots(template) if arguments.get(name) is None):
         raise ToolError(f"This call needs a value for {', '.join(missing)}.")
-
-
-def as_text(value: Any) -> str:
-    if value is None or isinstance(value, str):
-        return value or ""
-    if isinstance(value, float) and value.is_integer():
-        return str(int(value))
-    return json.dumps(value, ensure_ascii=False)

@@ -139,7 +139,7 @@ class PageTools:
             try:
                 offer = self._parse(live, text)
                 name = offer.tool.name
-                if name in self._session.registry.tools and self._registered.get(name) is not live:
+                if self._session.registry.is_taken(name) and self._registered.get(name) is not live:
                     raise ValueError(f"There is already a tool called {name}.")
                 trial.add_tool(offer.tool)
                 offers.append(offer)

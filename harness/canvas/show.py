@@ -9,9 +9,12 @@ from typing import Any, get_args
 from ..events import CollectionChanged, Event, UserSaid
 from ..files.textfile import MAX_FILE_BYTES, decode, read_bytes
 from ..session import Session
+from ..store.front import in_front
 from ..text import unfenced
 from ..tool import Call, Need, Result, Tool, ToolError, parameters
 from ..tools.editing import FileChanged
+from ..tools.named import POINTS_AT_A_FILE, Named
+from ..turn.briefing import Clue
 from ..turn.dispatch import current_call
 from . import phrases
 from .events import Kind
@@ -23,6 +26,11 @@ from .store import Draft
 MAX_TITLE_CHARACTERS = 120
 
 _CHART_WORDS = re.compile(r"\b(?:chart|graph|plot|histogram)s?\b", re.IGNORECASE)
+_SHOWING = (
+    r"(?:(?:show|display|open|view|see)(?: me| up)?|(?:pull|bring|put) up"
+    r"|(?:let me|can i) (?:see|look at)|put)"
+    r" (?P<path>.+?)(?: again| (?:up )?on (?:the )?(?:screen|canvas))?"
+)
 _SYNONYMS = {"md": "markdown", "txt": "text", "csv": "table", "patch": "diff", "vega-lite": "chart"}
 
 
@@ -40,9 +48,11 @@ def register(session: Session, canvas: Canvas) -> None:
             needs=show.needs,
             label="Show {title}",
             prepare=_tidied,
+            hearing=Named(session).hearing(_SHOWING),
         )
     )
     session.listeners.add(show.on_event)
+    session.briefing.sources.append(show.clues)
     phrases.register(session, canvas)
 
 
@@ -87,6 +97,15 @@ class _Show:
             else:
                 draft = self._file_draft(path, await asyncio.to_thread(read_bytes, path), title, kind)
         return await self._put(draft, call)
+
+    async def clues(self, words: str) -> list[Clue]:
+        session = self._session
+        front = in_front(session.db, session.project) if POINTS_AT_A_FILE.search(words) else None
+        if front is None:
+            return []
+        if front.origin != "content":
+            return [Clue(f"On the canvas: the {front.origin} {front.name}")]
+        return [Clue(f"On the canvas: the {front.kind} “{front.title}”", session.log.untrusted_count() > 0)]
 
     def on_event(self, event: Event) -> None:
         if isinstance(event, FileChanged):

@@ -26,9 +26,8 @@ from . import hearing
 from .places import Place, find_place
 
 CALENDAR = Domain(
-    "calendar",
-    "time zones, date sums",
-    (
+    "zones and dates",
+    patterns=(
         r"\btime ?zones?\b|\btime difference\b|\bhours (?:ahead|behind)\b"
         r"|\bwhat time (?:is|would) (?:it|that)\b.* in\b",
         r"\bhow many (?:days|weeks|months) (?:\w+ ){0,3}(?:until|till|since|between)\b|\bday of the week\b",

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 
 from ..canvas.stage import Canvas
 from ..events import CallStarted, CollectionChanged, ConversationOpened, Event
-from ..registry import Domain
 from ..session import Session
 from ..tool import Call, Hearing, Result, Tool, parameters
 
@@ -18,14 +17,13 @@ _WHICH = {"table": "Which table do you mean?"}
 
 def register(session: Session, canvas: Canvas) -> None:
     feature = _Feature(session, canvas)
-    session.registry.add_domain(Domain("tables"))
     session.registry.add_tool(
         Tool(
             "ask_table",
             'Answer plain words from a CSV file or a collection, such as "total Amount for rent in May".',
             parameters(table="string", words="string"),
             feature.answer,
-            "tables",
+            "tables and charts",
             read_only=True,
             label="Look in {table}",
             hearing=Hearing(
@@ -42,7 +40,7 @@ def register(session: Session, canvas: Canvas) -> None:
             'Chart a CSV file or a collection from plain words, such as "pie of Amount by Shop in May".',
             parameters(table="string", words="string"),
             feature.chart,
-            "tables",
+            "tables and charts",
             read_only=True,
             label="Chart {table}",
             hearing=Hearing(

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date
 
+from ..phrases.days import MONTH_NUMBERS
 from ..phrases.numbers import parse_number
-from ..phrases.periods import MONTH_NUMBERS, parse_period
+from ..phrases.periods import parse_period
 from .conditions import Among, Compared, Condition, Within
 from .sheet import Field, Sheet, contains
 from .vocabulary import (

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
+from ..phrases.days import WEEKDAYS
 from ..phrases.periods import day_name, month_name
-from ..phrases.times import WEEKDAYS
 from ..tool import ToolError
 from . import wording
 from .conditions import Among, Compared, Condition, Within, matching

@@ -9,7 +9,8 @@ from pathlib import PurePosixPath
 
 from ..files.cells import Cell
 from ..files.tables import Column, Table
-from ..phrases.periods import MONTH_NUMBERS, Period
+from ..phrases.days import MONTH_NUMBERS
+from ..phrases.periods import Period
 from .vocabulary import (
     CURRENCIES,
     FLOWS,

@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
-from ..phrases.times import WEEKDAYS
+from ..phrases.days import WEEKDAYS
 from ..text import spoken_list
 from ..tool import ToolError
 from . import wording
@@ -20,12 +20,13 @@ MAX_COLOURS = 8
 _UPRIGHT_BARS = 8
 _ALL_LABELLED = 14
 _WHOLE = {"tickMinStep": 1, "format": "d"}
-_TIME_UNITS = {
-    "day": ("yearmonthdate", "%-d %b %Y"),
-    "week": ("yearmonthdate", "%-d %b %Y"),
-    "month": ("yearmonth", "%b %Y"),
-    "quarter": ("yearquarter", "Q%q %Y"),
-    "year": ("year", "%Y"),
+_DAY = " day"
+_TIME_FORMS = {
+    "day": "%-d %b %Y",
+    "week": "%-d %b %Y",
+    "month": "%b %Y",
+    "quarter": "Q%q %Y",
+    "year": "%Y",
 }
 # Computed columns. A heading never starts with a space, so none of the table's own is overwritten.
 _X, _Y, _SERIES, _RANK, _SIZE = " x", " y", " series", " rank", " size"
@@ -162,11 +163,12 @@ class _Builder:
             names = [name.capitalize() for name in WEEKDAYS]
             self._compute(_X, f"{json.dumps(names)}[{weekday}]")
             return {"field": _X, "type": "ordinal", "title": "Day", "sort": names}
-        self._compute(_X, f"timeOffset('day', {day}, -{weekday})" if unit == "week" else day)
-        time_unit, form = _TIME_UNITS[unit]
+        self._compute(_DAY, f"timeOffset('day', {day}, -{weekday})" if unit == "week" else day)
+        # As text, since Vega describes a bar over an ordinal date to screen readers as "undefined".
+        self._compute(_X, f"timeFormat(datum['{_DAY}'], '{_TIME_FORMS[unit]}')")
         title = "Week starting" if unit == "week" else unit.capitalize()
-        axis = {"format": form, "labelOverlap": size > _ALL_LABELLED}
-        return {"field": _X, "timeUnit": time_unit, "type": "ordinal", "title": title, "axis": axis}
+        order, axis = {"field": _DAY, "op": "min"}, {"labelOverlap": size > _ALL_LABELLED}
+        return {"field": _X, "type": "ordinal", "title": title, "sort": order, "axis": axis}
 
     def _names(self, field: Field, size: int) -> Node:
         plan = self._plan

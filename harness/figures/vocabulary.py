@@ -197,7 +197,7 @@ UNITS = {
     for key in keys(names)
 }  # fmt: skip
 """The usual name of each unit."""
-_MEASURED = {
+_MEASURED: dict[str, dict[str, float]] = {
     "distance": {"km": 1000, "miles": 1609.344, "metres": 1},
     "duration": {"hours": 3600, "minutes": 60, "seconds": 1},
     "weight": {"kg": 1, "pounds": 0.45359237},

@@ -56,7 +56,7 @@ def name_words(name: str) -> tuple[str, ...]:
 
 def visible_files(workspace: Workspace, suffixes: Collection[str] = ()) -> Iterator[Path]:
     """Shallowest first, and only those with one of the suffixes if any are given."""
-    return (path for path in workspace.walk() if not suffixes or path.suffix.lower() in suffixes)
+    return (path for path in workspace.files() if not suffixes or path.suffix.lower() in suffixes)
 
 
 def files_named(

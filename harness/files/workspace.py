@@ -3,6 +3,7 @@
 import errno
 import os
 import re
+import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -14,6 +15,7 @@ from ..tool import Need, ToolError
 
 MAX_WALKED_FILES = 20_000
 _FOUND_AMONG = 1000
+_COARSEST_TIMESTAMP = 2
 _NAME_WORDS = 6
 
 # Matched against every part of a path, in lower case.
@@ -41,6 +43,8 @@ class Skipped:
 
     kinds: Counter[str] = field(default_factory=Counter)
     stopped_at: str = ""
+    folders: list[Path] = field(default_factory=list)
+    """Those that it went into."""
 
 
 class Workspace:
@@ -49,6 +53,7 @@ class Workspace:
         self._private = [path.resolve() for path in private]
         self.guarded: list[Path] = []
         """Real paths that extensions load from. They are protected, whatever they are called."""
+        self._listed: tuple[dict[Path, float], list[Path]] = {}, []
 
     def real_path(self, name: str) -> Path:
         """Where a name leads, in the workspace or not. No part of the result is a link."""
@@ -97,6 +102,7 @@ class Workspace:
         """The visible files, shallowest first, without following links out. The rest go into `skipped`."""
         folders, seen, skipped = [folder or self.root], 0, skipped or Skipped()
         for current in folders:
+            skipped.folders.append(current)
             try:
                 entries = sorted(os.scandir(current), key=lambda entry: entry.name)
             except OSError:
@@ -117,6 +123,16 @@ class Workspace:
                     yield path
                 elif entry.is_symlink():
                     skipped.kinds["link"] += 1
+
+    def files(self) -> list[Path]:
+        """What `walk` gives. One request asks many times, so it is kept while no folder has changed."""
+        stamps, files = self._listed
+        if not stamps or any(_changed_at(folder) != stamp for folder, stamp in stamps.items()):
+            began, walked = time.time(), Skipped()
+            files = list(self.walk(skipped=walked))
+            stamps = {folder: _changed_at(folder) for folder in walked.folders}
+            self._listed = stamps if max(stamps.values()) < began - _COARSEST_TIMESTAMP else {}, files
+        return files
 
     def find(self, spoken: str) -> Path | None:
         """The one file that a spoken name means: "notes dot md" and "my notes" both find notes.md."""
@@ -148,6 +164,13 @@ class Workspace:
             if folded == own or folded.startswith((own + os.sep, *beside)):
                 return not self.root.is_relative_to(private)
         return False
+
+
+def _changed_at(folder: Path) -> float:
+    try:
+        return folder.stat().st_mtime
+    except OSError:
+        return float("inf")
 
 
 def _followed(path: Path) -> Path:

@@ -5,7 +5,7 @@ import re
 _COURTESY = re.compile(
     r"^(?:(?:hey|hi|hello|ok(?:ay)?|oh|um+|uh+|so|well|right|now|also|and|just|voice ?box|please|kindly"
     r"|is it possible (?:for you )?to|(?:is there )?any chance you (?:can|could)|why don't you"
-    r"|i was wondering if you could|i wonder if you could|be a dear and"
+    r"|i was wondering if you could|i wonder if you could|be a dear and|go on|make sure to|if you could"
     r"|go ahead and|(?:can|could|would|will) you(?: mind)?|do me a favou?r and|let's|let us"
     r"|i(?:'d| would)? (?:like|want|need) (?:for )?you to|i(?:'d| would) like to|i (?:want|need) to(?= "
     r"(?:set|add|put|remove|delete|know|hear|see|check|make|create|start|cancel|take|find|convert)\b))"
@@ -21,6 +21,15 @@ _QUESTION = re.compile(
     r" (?:if|whether|what|which|who|where|when|how)\b",
     re.IGNORECASE,
 )
+_PERSONAL = re.compile(
+    r"(?:(?:tell me|remind me|do you (?:know|remember)) )?"
+    r"(?:(?:what|when|where|who)(?:'?s| is| are| was| were)? (?:the \w+ (?:of|for) )?(?:my|our)\b"
+    r"|(?:where|when) did (?:i|we) |what (?:\w+ ){0,2}(?:am i|do i (?:take|wear|drive)) )",
+    re.IGNORECASE,
+)
+_OR_ELSE = re.compile(
+    r"\bif (?:not|it isn't|it's not),? (?:\w+ ){0,3}(?:add|put)\b|\badd (?:it|them) if\b", re.IGNORECASE
+)
 
 
 def bare(words: str) -> str:
@@ -31,4 +40,14 @@ def bare(words: str) -> str:
 
 def is_question(words: str) -> bool:
     """True for "did I add salt", and false for "could you add salt?"."""
-    return bool(_QUESTION.match(bare(words)))
+    return bool(_QUESTION.match(bare(words))) and not _OR_ELSE.search(words)
+
+
+def gist(words: str) -> str:
+    """The same for the same words, however they are punctuated."""
+    return " ".join(re.findall(r"[^\W_]+", bare(words).casefold().replace("'", "")))
+
+
+def is_personal(words: str) -> bool:
+    """Whether it asks for a fact of the person's own, which no model can know: "what's my shoe size"."""
+    return bool(_PERSONAL.match(bare(words)))

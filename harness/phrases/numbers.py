@@ -19,10 +19,10 @@ _ORDINALS = (
     "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth "
     "fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"
 )
-_PLACES = {word: place for place, word in enumerate(_ORDINALS.split(), 1)}
-_PLACES |= {f"twenty {word}": 20 + place for word, place in list(_PLACES.items())[:9]}
-_PLACES |= {"thirtieth": 30, "thirty first": 31, "hundredth": 100, "thousandth": 1000}
-_PARTS = {"half": 2, "halve": 2, "quarter": 4} | {word: n for word, n in _PLACES.items() if n > 2}
+PLACES = {word: place for place, word in enumerate(_ORDINALS.split(), 1)}
+PLACES |= {f"twenty {word}": 20 + place for word, place in list(PLACES.items())[:9]}
+PLACES |= {"thirtieth": 30, "thirty first": 31, "hundredth": 100, "thousandth": 1000}
+_PARTS = {"half": 2, "halve": 2, "quarter": 4} | {word: n for word, n in PLACES.items() if n > 2}
 _GLYPHS = {"½": "1/2", "⅓": "1/3", "⅔": "2/3", "¼": "1/4", "¾": "3/4", "⅛": "1/8"}
 
 
@@ -49,7 +49,7 @@ def parse_number(text: str) -> int | float | None:
 def parse_ordinal(text: str) -> int | None:
     """ "3rd" or "twenty first"."""
     digits = re.fullmatch(r"(\d{1,4})(?:st|nd|rd|th)", text)
-    return int(digits[1]) if digits else _PLACES.get(text.replace("-", " "))
+    return int(digits[1]) if digits else PLACES.get(text.replace("-", " "))
 
 
 def parse_exact(text: str) -> Fraction | None:

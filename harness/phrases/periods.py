@@ -8,23 +8,10 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
 from ..text import count
-from .numbers import parse_number
-from .times import WEEKDAYS
-
-MONTHS = (
-    "January", "February", "March", "April", "May", "June", "July", "August", "September", "October",
-    "November", "December",
-)  # fmt: skip
-MONTH_NUMBERS = {name.lower()[:size]: n for n, name in enumerate(MONTHS, 1) for size in (3, 9)} | {"sept": 9}
+from .days import MONTH_NUMBERS, MONTHS, WEEKDAYS
+from .numbers import PLACES, parse_number, parse_ordinal
 
 _YEARS_SEARCHED = 30
-_ORDINALS = (
-    "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth "
-    "fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"
-)
-_PLACES = {word: place for place, word in enumerate(_ORDINALS.split(), 1)}
-_PLACES |= {f"twenty {word}": 20 + place for word, place in list(_PLACES.items())[:9]}
-_PLACES |= {"thirtieth": 30, "thirty first": 31}
 _STEPS = {"this": 0, "current": 0, "last": -1, "previous": -1, "next": 1}
 _DAYS = {"today": 0, "yesterday": -1, "day before yesterday": -2, "tomorrow": 1}
 _DAYS |= {"this morning": 0, "this afternoon": 0, "this evening": 0, "tonight": 0, "last night": -1}
@@ -32,7 +19,7 @@ _MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
 _DAYS_IN = {"day": 1, "week": 7, "fortnight": 14}
 
 _MONTH = f"(?P<month>{'|'.join(MONTH_NUMBERS)})"
-_DAY = rf"(?P<day>\d\d?(?:st|nd|rd|th)?|{'|'.join(_PLACES)})"
+_DAY = rf"(?P<day>\d\d?(?:st|nd|rd|th)?|{'|'.join(PLACES)})"
 _YEAR = r"(?P<year>(?:19|20)\d\d|(?:this|last|next) year)"
 _OF_YEAR = rf"(?: (?:of |in )?{_YEAR})?"
 _UNIT = "(?P<unit>day|week|fortnight|month|quarter|year)s?"
@@ -209,4 +196,4 @@ def _count(words: str) -> int | None:
 
 
 def _place(word: str) -> int:
-    return _PLACES.get(word) or int(parse_number(word) or word[:-2])
+    return parse_ordinal(word) or int(parse_number(word) or 0)

@@ -67,6 +67,12 @@ def follow_up(words: str) -> FollowUp | None:
     return found if found.rest else None
 
 
+def rewords(words: str) -> bool:
+    """Whether the words put a misunderstood request another way: "No, I meant set a timer"."""
+    follow = follow_up(words)
+    return bool(follow and follow.insists and is_request(follow.rest))
+
+
 def is_request(words: str) -> bool:
     """Whether the words start as a whole order or question does."""
     return bool(_ORDER.match(bare(words))) or is_question(words)

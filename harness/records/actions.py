@@ -5,13 +5,13 @@ from collections.abc import Mapping, Sequence
 from datetime import date
 from typing import Any
 
-from ..authoring.templates import as_text
 from ..canvas.stage import Canvas
 from ..events import CollectionChanged
 from ..files.tables import write_table
 from ..session import Session
-from ..text import count, spoken_list
+from ..text import as_text, count, shorten, spoken_list
 from ..tool import Result, ToolError
+from .days import spoken_day
 from .query import Condition
 from .store import Collection, Collections, Record
 
@@ -73,6 +73,14 @@ async def show(canvas: Canvas, collection: Collection) -> Result:
     return Result(f"I put {title} on the canvas.", label=f"Showed {title}")
 
 
+def gist(collection: Collection, record: Record) -> str:
+    """Its values alone, by which a person knows it."""
+    cells = [(collection.fields.get(name), value) for name, value in record.items() if value is not None]
+    days = [spoken_day(value) for kind, value in cells if kind in ("date", "datetime")]
+    others = " ".join(as_text(value) for kind, value in cells if kind not in (None, "date", "datetime"))
+    return ", ".join(filter(None, (others, *days)))
+
+
 def as_csv(collection: Collection) -> str:
     return write_table([collection.columns, *(record.values() for record in collection.records())])
 
@@ -101,7 +109,9 @@ def _edit(
         change = _apply(session, collection, edits)
     session.emit(CollectionChanged(collection.name))
     said = f"{'Changed' if values else 'Removed'} {count(len(edits), 'record')} in {_title(collection.name)}"
-    return Result(f"{said}.", label=said, change=change), len(edits)
+    after = edits[0][2] if len(edits) == 1 else None
+    spoken = f"{said}. It is now {shorten(gist(collection, after), 200)}." if after else ""
+    return Result(f"{said}.", label=said, spoken=spoken, change=change), len(edits)
 
 
 def _apply(session: Session, collection: Collection, edits: list[Edit]) -> int:

@@ -10,6 +10,7 @@ from typing import Any
 from ..phrases.numbers import parse_number
 from ..registry import MAX_NAME_LENGTH
 from ..tool import ToolError
+from .days import past_moment
 
 MAX_FIELDS = 50
 MAX_TEXT_CHARACTERS = 20_000
@@ -120,8 +121,17 @@ def _moment(value: Any) -> datetime:
     word = str(value).strip().lower()
     if word in _DAYS:
         return datetime.combine(date.today() + timedelta(_DAYS[word]), datetime.min.time())
-    moment = datetime.now() if word == "now" else datetime.fromisoformat(value)
+    moment = datetime.now() if word == "now" else _written_or_said(value)
     return moment.astimezone().replace(tzinfo=None) if moment.tzinfo else moment
+
+
+def _written_or_said(value: str) -> datetime:
+    try:
+        return datetime.fromisoformat(value)
+    except ValueError:
+        if (moment := past_moment(value)) is None:
+            raise
+        return moment
 
 
 _TYPES: dict[str, tuple[Callable[[Any], Any], str]] = {

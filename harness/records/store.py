@@ -89,6 +89,14 @@ class Collections:
         row = self._db.row("SELECT * FROM collections WHERE project = ? AND name = ?", self._project, name)
         return Collection(self._db, row["id"], name, json.loads(row["fields"])) if row else None
 
+    def last_changed(self) -> Collection | None:
+        row = self._db.row(
+            "SELECT json_extract(data, '$.collection') FROM changes WHERE project = ? AND kind = 'records' "
+            "ORDER BY id DESC LIMIT 1",
+            self._project,
+        )
+        return self.find(row[0]) if row else None
+
     def table(self, name: str) -> tuple[list[str], list[list[Any]]] | None:
         collection = self.find(name)
         if collection is None:

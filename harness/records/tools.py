@@ -10,11 +10,12 @@ from ..events import CollectionChanged
 from ..phrases.book import Phrase
 from ..registry import Domain
 from ..session import Session
-from ..text import count
-from ..tool import Call, Need, Result, Tool, ToolError, parameters
+from ..text import count, spoken_list
+from ..tool import Call, Hearing, Need, Result, Tool, ToolError, parameters
 from ..tools.editing import change_file
 from . import actions
 from .fields import collection_name, parse_fields
+from .hearing import Ear
 from .query import Condition, parse_where
 from .store import Collection, Collections
 
@@ -24,6 +25,7 @@ _PATTERN = r"\b(?:my|the|which|what) collections?\b(?! of)|\b(?:my|which|what) r
 
 def register(session: Session) -> None:
     records = _Records(session)
+    ear = Ear(Collections(session.db, session.project))
     session.changes.reverters["records"] = partial(actions.revert, session)
     tools = (
         Tool(
@@ -58,6 +60,7 @@ def register(session: Session) -> None:
             guidelines=(
                 "To show a collection, give its name to show as the path, or to a chart as data.url.",
             ),
+            hearing=Hearing(ear.listing, choices=ear.choices),
         ),
         Tool(
             "update_records",
@@ -66,6 +69,7 @@ def register(session: Session) -> None:
             records.update,
             "records",
             label="Change records in {collection}",
+            hearing=Hearing(ear.change, choices=ear.choices),
         ),
         Tool(
             "remove_records",
@@ -75,6 +79,7 @@ def register(session: Session) -> None:
             "records",
             needs=records.removal,
             label="Remove records from {collection}",
+            hearing=Hearing(ear.removal, choices=ear.choices),
         ),
         Tool(
             "export_records",
@@ -84,6 +89,7 @@ def register(session: Session) -> None:
             "records",
             needs=lambda call: session.workspace.needs(records.export_name(call), "change"),
             label="Export {collection}",
+            hearing=Hearing(ear.export, choices=ear.choices),
         ),
     )
     names = tuple(tool.name for tool in tools)
@@ -128,8 +134,10 @@ class _Records:
 
     async def query(self, call: Call) -> Result:
         if not call.arguments.get("collection"):
-            summaries = (_summary(self._collections.named(name)) for name in self._collections.names())
-            return Result("\n".join(summaries) or "There are no collections yet.")
+            names = self._collections.names()
+            summaries = "\n".join(_summary(self._collections.named(name)) for name in names)
+            spoken = f"I have records of {spoken_list(names).replace('_', ' ')}." if names else ""
+            return Result(summaries or "There are no collections yet.", spoken=spoken)
         order, limit = call.arguments.get("order", ""), call.arguments.get("limit")
         return actions.query(self._named(call), _where(call), order, limit)[0]
 
@@ -138,9 +146,13 @@ class _Records:
 
     def removal(self, call: Call) -> list[Need]:
         collection = self._named(call)
-        if not (found := len(collection.records(_where(call)))):
+        if not (found := collection.records(_where(call))):
             raise ToolError(f"No record in {collection.name} matches.")
-        return [Need("delete", f"remove {count(found, 'record')} from {collection.name}", "remove_records")]
+        which = (
+            f" ({named})" if len(found) == 1 and len(named := actions.gist(collection, found[0])) < 80 else ""
+        )
+        action = f"remove {count(len(found), 'record')} from {collection.name}{which}"
+        return [Need("delete", action, "remove_records")]
 
     async def remove(self, call: Call) -> Result:
         return actions.remove(self._session, self._named(call), _where(call))[0]

@@ -6,9 +6,8 @@ from ..tool import Hearing, Tool, parameters
 from . import questions, units
 
 SUMS = Domain(
-    "sums",
-    "arithmetic, units",
-    (
+    "sums and units",
+    patterns=(
         r"\d ?(?:%|percent) (?:of|off|tip)\b|\b(?:square root|divided by|multiplied by|to the power)\b",
         r"\d (?:times|plus|minus|[x*×÷]) \d|\bconvert \d"
         r"|\b(?:in|to) (?:celsius|fahrenheit|kilo\w+|miles|grams)\b",

@@ -7,13 +7,17 @@ from functools import partial
 from pathlib import PurePath
 from typing import Any
 
+from ..files.naming import PROSE
 from ..files.textfile import TextFile, read_text
 from ..files.workspace import written_name
+from ..lists.entries import split_items
+from ..lists.finding import Kept, is_named_as_list
 from ..phrases.book import Phrase, is_name
 from ..session import Session
-from ..tool import Call, Result, Tool, ToolError, parameters
+from ..tool import Arguments, Call, Hearing, Result, Tool, ToolError, parameters
 from .editing import change_file, change_text
 from .files import appended, guard
+from .named import Named
 
 NOTES = "notes.md"
 READ_ALOUD_CHARACTERS = 4000
@@ -24,8 +28,6 @@ _NOT_LITERAL = re.compile(
     r"|\b(?:and then|code that|(?:paragraph|sentence|section|line)s? (?:about|on|that))\b",
     re.IGNORECASE,
 )
-# "Add error handling to main.py" is no line to append.
-_PROSE_SUFFIXES = ("", ".txt", ".md", ".markdown", ".org", ".rst", ".log", ".list", ".todo")
 _MISHEARD_TXT = re.compile(r"\.(?:[td]+e?x\.?t+|tex|tx|texts?)$")
 _LIST_MARKER = re.compile(r"\s*[-*+] (?:\[[ xX]\] )?")
 
@@ -34,17 +36,31 @@ Slots = dict[str, Any]
 
 def register(session: Session) -> None:
     registry = session.registry
-    for name, run, schema, label, verb in (
-        ("create_file", _create, parameters(path="string", content="string"), "Create {path}", "change"),
-        ("append_line", _append, parameters(path="string", content="string"), "Add to {path}", "change"),
-        ("read_aloud", _read_aloud, parameters(path="string"), "Read {path}", "read"),
+    for name, run, label in (
+        ("create_file", _create, "Create {path}"),
+        ("append_line", _append, "Add to {path}"),
     ):
-        tool = Tool(
-            name, label, schema, partial(run, session), needs=guard(session, verb), label=label, hidden=True
+        schema, needs = parameters(path="string", content="string"), guard(session, "change")
+        registry.add_tool(
+            Tool(name, label, schema, partial(run, session), needs=needs, label=label, hidden=True)
         )
-        registry.add_tool(tool)
+    registry.add_tool(
+        Tool(
+            "read_aloud",
+            "Read a file aloud.",
+            parameters(path="string"),
+            partial(_read_aloud, session),
+            read_only=True,
+            needs=guard(session, "read"),
+            label="Read {path}",
+            hidden=True,
+            hearing=Hearing(partial(_to_read, Named(session))),
+        )
+    )
     undo = parameters("change", change="integer")
-    registry.add_tool(Tool("undo", "Undo a change.", undo, partial(_undo, session), hidden=True))
+    registry.add_tool(
+        Tool("undo", "Undo a change.", undo, partial(_undo, session), hidden=True, hearing=Hearing(_to_undo))
+    )
 
     existing = existing_file(session)
     create = "(create|make) [me] [a] [new] [text] file (called|call|cold|named) {path}"
@@ -84,7 +100,8 @@ def existing_file(session: Session) -> Callable[[Slots], Mapping[str, Any] | Non
 
 def _addition(session: Session, slots: Slots) -> Mapping[str, Any] | None:
     found = None if _NOT_LITERAL.search(slots["content"]) else existing_file(session)(slots)
-    return found if found and PurePath(found["path"]).suffix.lower() in _PROSE_SUFFIXES else None
+    # "Add error handling to main.py" is no line to append.
+    return found if found and PurePath(found["path"]).suffix.lower() in PROSE else None
 
 
 def _new_file(slots: Slots) -> Mapping[str, Any] | None:
@@ -106,6 +123,8 @@ async def _create(session: Session, call: Call) -> Result:
         name = _MISHEARD_TXT.sub(".txt", name.lower())
     path = session.workspace.resolve(name)
     name = session.workspace.name(path)
+    if is_named_as_list(session.workspace, path):
+        content = "\n".join(split_items(content, tasks=Kept(path).has_tasks))
 
     def create(before: bytes | None) -> bytes:
         if before is not None:
@@ -117,16 +136,45 @@ async def _create(session: Session, call: Call) -> Result:
 
 
 async def _append(session: Session, call: Call) -> Result:
-    path = session.workspace.resolve(call.arguments["path"])
+    return await append_line(session, call.arguments["path"], call.arguments["content"])
+
+
+async def append_line(session: Session, name: str, line: str) -> Result:
+    """With a bullet, if the last line has one."""
+    path = session.workspace.resolve(name)
     name = session.workspace.name(path)
 
     def add(file: TextFile) -> str:
         marker = _LIST_MARKER.match(file.text.rstrip().rpartition("\n")[2])
         bullet = re.sub("[xX]", " ", marker[0]) if marker else "- " * (name == NOTES)
-        return appended(file, bullet + call.arguments["content"])
+        return appended(file, bullet + line)
 
     change = await change_text(session, path, add)
     return Result("Noted." if name == NOTES else f"Added to {name}.", label=f"Added to {name}", change=change)
+
+
+async def _to_read(named: Named, words: str) -> Arguments | None:
+    """A file that is not there is read too, so that the person hears that."""
+    said = re.fullmatch(
+        r"(?i)read(?: me| out| back| through)* (.+?)(?: aloud| out loud| out| back| to me)*", words
+    )
+    if (
+        not said
+        or not is_name(said[1])
+        or re.search(r"(?i)\b(?:list|reminders?|news|e-?mails?|messages?)\b", said[1])
+    ):
+        return None
+    path = await named.path(said[1]) or "".join(re.findall(r"(?i)^(?:the|my) (.+)", said[1]))
+    return {"path": path} if path else None
+
+
+def _to_undo(words: str) -> Arguments | None:
+    undoing = (
+        r"(?:(?:no|oops|actually|wait|sorry)\W+)*(?:(?:undo|reverse"
+        r"|revert)(?: (?:that|it|this|the|my|last|change|one"
+        r"|what|you|just|did|please|again))*|scratch that|i didn't (?:want|mean) (?:that|to do that))"
+    )
+    return {} if re.fullmatch(undoing, words, re.IGNORECASE) else None
 
 
 async def _read_aloud(session: Session, call: Call) -> str:

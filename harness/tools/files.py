@@ -10,16 +10,25 @@ from ..events import Event, TurnEnded
 from ..files.textfile import TextFile, read_text
 from ..session import Session
 from ..text import count, spoken_list
-from ..tool import Call, Need, Result, Tool, ToolError, parameters
+from ..tool import Call, Hearing, Need, Result, Tool, ToolError, parameters
 from .editing import change_file, change_text, fingerprint, name_encoding
+from .named import Named
 
 PAGE_BYTES = 30_000
 MAX_LISTED = 300
 _SPOKEN_NAMES = 8
+_ABOUT_A_FILE = (
+    r"(?:summari[sz]e|sum up|explain|give me (?:a summary|the gist) of|what(?:'s| is| does)(?: in)?)"
+    r" (?P<path>.+?)(?: about| say)?"
+)
+_DELETING = (
+    r"(?:delete|remove|erase|trash|bin|get rid of|throw (?:away|out)) "
+    r"(?!it$|th(?:at|is)$)(?P<path>[^,;]+)(?:[,;] i .*)?"
+)
 
 
 def register(session: Session) -> None:
-    files = _Files(session)
+    files, named = _Files(session), Named(session)
     for tool in (
         Tool(
             "read_file",
@@ -29,6 +38,7 @@ def register(session: Session) -> None:
             read_only=True,
             needs=guard(session, "read"),
             label="Read {path}",
+            hearing=named.hearing(_ABOUT_A_FILE, material=True),
         ),
         Tool(
             "write_file",
@@ -54,6 +64,7 @@ def register(session: Session) -> None:
             read_only=True,
             needs=guard(session, "list"),
             label="List files",
+            hearing=Hearing(choices=lambda _: {"path": []}),
         ),
         Tool(
             "delete_file",
@@ -63,6 +74,7 @@ def register(session: Session) -> None:
             domain="files",
             needs=files.deletion,
             label="Delete {path}",
+            hearing=named.hearing(_DELETING),
         ),
     ):
         session.registry.add_tool(tool)

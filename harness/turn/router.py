@@ -71,7 +71,7 @@ class Router:
 
     def _added_examples(self) -> tuple[Example, ...]:
         tools = self._registry.tools
-        taught = [(name, words) for name, all_words in self._registry.taught.items() for words in all_words]
+        taught = [(wording.tool, wording.words) for wording in self._registry.taught.values()]
         own = [(name, words) for name, tool in tools.items() for words in _examples_of(tool)]
         servers = [
             (SERVER + domain.name, words)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from ...models.messages import Message, has_trait
-from ..phrases.sentences import gives_up
+from ..phrases.sentences import gives_up, rewords
 from ..tool import MODEL, Caller, Result
 from .dispatch import new_call
 from .free import Free
@@ -14,8 +14,9 @@ from .honesty import CANNOT_DO, NOT_DONE, sentence_of
 from .loop import Step, Steps, ready
 from .means import Means
 from .recent import Asked, Exchange, exchanges, open_question
-from .understanding import Intent, Request, Understanding, as_correction
+from .understanding import Intent, Request, Understanding, as_correction, settled
 
+CAN_LEARN = "Say “remember that wording” if I should know it next time."
 READ_OUT_CHARACTERS = 120
 """Output up to this long is quicker to read out than to have a small model answer from."""
 
@@ -54,6 +55,11 @@ class Turn:
             async for step in self._meet(request, earlier):
                 taken.append(step)
                 yield step
+        done = any(
+            result.status == "ok" for _, taken in self._unmet for step in taken for result in step.results
+        )
+        if done and earlier and rewords(whole) and "learn_wording" in means.registry.tools:
+            self._sentences.append(CAN_LEARN)
         for step in self._say_sentences():
             yield step
 
@@ -68,7 +74,11 @@ class Turn:
             if choice.intent is None:
                 self._sentences += [NOT_DONE] * (not choice.step.message.text.strip())
                 return
-            intent = as_correction(choice.intent, request.words, earlier[-1].call if earlier else None)
+            intent = as_correction(
+                await settled(choice.intent, request.words),
+                request.words,
+                earlier[-1].call if earlier else None,
+            )
         async for step in self._carry_out(intent, request.words):
             yield step
 

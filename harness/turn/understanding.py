@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ..phrases.asking import bare, is_question
+from ..phrases.asking import bare, gist, is_question
 from ..phrases.examples import TALK
 from ..phrases.numbers import parse_number
 from ..phrases.sentences import FRAGMENT_WORDS, follow_up, is_request, partings
@@ -32,16 +32,17 @@ class Intent:
     replaces: int | None = None
     """The change to undo first, as this is a correction."""
     by_phrase: bool = False
+    taught: bool = False
 
     @property
     def is_everyday(self) -> bool:
         """Whether even a capable model is not needed."""
-        return self.by_phrase or self.tool.hearing.everyday
+        return self.by_phrase or self.taught or self.tool.hearing.everyday
 
     @property
     def missing(self) -> str | None:
         """The first argument that has to be asked for."""
-        if self.by_phrase:
+        if self.by_phrase or self.taught:
             return None
         wanted = (*self.tool.hearing.asks, *self.tool.parameters.get("required", ()))
         return next((name for name in wanted if name not in self.arguments), None)
@@ -69,6 +70,11 @@ def as_correction(intent: Intent, words: str, last: Made | None) -> Intent:
     return intent
 
 
+async def settled(intent: Intent, words: str) -> Intent:
+    arguments = await _heard(intent.tool.hearing.settle, intent.arguments, bare(words))
+    return intent if arguments is None else replace(intent, arguments=arguments)
+
+
 class Understanding:
     def __init__(self, registry: Registry, router: Router) -> None:
         self._registry = registry
@@ -78,6 +84,8 @@ class Understanding:
         route = await self._router.route(words)
         if len(words) > READ_CHARACTERS:
             return [Request(words, route)]
+        if taught := self._taught(words):
+            return [Request(words, route, taught)]
         if asked and not is_request(words) and (answer := await self._answer(asked, words)):
             return [Request(words, route, answer)]
         if last and (amended := await self._follow_up(last, words)):
@@ -90,6 +98,11 @@ class Understanding:
         if not intent and last and not is_request(words) and len(words.split()) <= FRAGMENT_WORDS:
             intent = await self._amend(last, bare(words)) if self._only_looks(last) else None
         return [Request(words, route, intent)]
+
+    def _taught(self, words: str) -> Intent | None:
+        wording = self._registry.taught.get(gist(words))
+        tool = self._registry.tools.get(wording.tool) if wording else None
+        return Intent(tool, wording.arguments, taught=True) if wording and tool else None
 
     async def _parts(self, words: str, most: int) -> list[Request]:
         """The separate requests in the words, if each of two or more makes sense alone."""

@@ -53,7 +53,7 @@ async def test_everyday_commands_need_no_model(bench, words, file, content):
         "Make a note in shopping.txt that we need milk",
         "Note that the file is in French, so translate it first",
         "Take a note, please",
-        "Add two to three",
+        "Add some colour to the picture",
         "Read notes.md and summarise it",
         "I was going to list files",
         "Take a note of what you just said",

@@ -97,8 +97,7 @@ class Composer(QWidget):
     def _attached(self, names: list[str]) -> None:
         if names:
             listed = ", ".join(names)
-            self._link.post(Notice("attached", f"Copied {listed} into the project."))
-            self.entry.put(f"{listed} " if self.entry.document().isEmpty() else f" {listed} ")
+            self._link.post(Notice("attached", f"Attached {listed}, for your next request."))
             self.entry.setFocus()
 
     def _follow(self) -> None:

@@ -7,9 +7,10 @@ from keyword import iskeyword
 from typing import Any
 
 from ...session import Session
+from ...text import as_text
 from ...tool import Result, ToolError
 from ..sandbox import Stop
-from ..templates import Arguments, as_text, with_clock
+from ..templates import Arguments, with_clock
 from .base import Context, Done, Primitive
 from .bounded import BOUNDED
 

@@ -22,53 +22,55 @@ _VERBS = {
 
 
 class Records(Primitive):
-    KEYS = ("collection", "action", "values", "where", "order", "limit", "fields")
+    KEYS = ("collection", "action", "values", "where", "order", "limit", "fields", "measured")
     EXAMPLE = '{"collection":"runs","action":"add","values":{"km":"{km}","date":"{today}"}}'
 
     def __init__(self, bounds: Mapping[str, Any]) -> None:
         super().__init__(bounds)
-        self._collection = collection_name(self.text("collection"))
-        self._action = self.choice("action", _VERBS)
-        self.read_only = self._action == "query"
-        self.covers = {"delete"} if self._action == "remove" else set()
+        self.collection = collection_name(self.text("collection"))
+        self.action = self.choice("action", _VERBS)
+        self.read_only = self.action == "query"
+        self.covers = {"delete"} if self.action == "remove" else set()
         if not bounds.get("fields"):
             raise ToolError(
-                f"There is no collection called {self._collection}. Call create_collection first, with that "
+                f"There is no collection called {self.collection}. Call create_collection first, with that "
                 "name and its fields, and then create_tool again."
             )
-        self._fields = parse_fields(bounds["fields"])
-        self._values = self.mapping("values")
+        self.fields = parse_fields(bounds["fields"])
+        self.values = self.mapping("values")
         # Read before the slots are filled, so that an argument cannot become an operator.
         self._where = parse_where(self.mapping("where"))
         self._order = self.text("order", "")
-        for name in (*self._values, *(condition.field for condition in self._where)):
-            if name not in self._fields and name != "id":
-                raise self.refusal(f"{self._collection} has no field {name}, only {', '.join(self._fields)}.")
-        if self._action in ("update", "remove") and not self._where:
+        self.measured = self.text("measured", "")
+        """The figure that is kept in one unit, which the field `unit` names."""
+        for name in (*self.values, *(condition.field for condition in self._where)):
+            if name not in self.fields and name != "id":
+                raise self.refusal(f"{self.collection} has no field {name}, only {', '.join(self.fields)}.")
+        if self.action in ("update", "remove") and not self._where:
             raise self.refusal('bounds.where must say which records, such as {"id":"{id}"}.')
-        if self._action == "update" and not self._values:
+        if self.action == "update" and not self.values:
             raise self.refusal("bounds.values must say what to set.")
 
     def check_parameters(self, names: list[str]) -> None:
-        """With no `values`, each argument goes into the field of its name, so there has to be one."""
-        if self._action == "add" and not self._values and not (names and set(names) <= set(self._fields)):
-            raise self.refusal(
-                f"Map the parameters to the fields {', '.join(self._fields)} in bounds.values."
-            )
+        if self.measured and not {self.measured, "unit"} <= {*names} & {*self.fields}:
+            raise self.refusal("bounds.measured and unit must each be a parameter and a field.")
+        # With no `values`, each argument goes into the field of its name, so there has to be one.
+        if self.action == "add" and not self.values and not (names and set(names) <= set(self.fields)):
+            raise self.refusal(f"Map the parameters to the fields {', '.join(self.fields)} in bounds.values.")
 
     def reach(self) -> list[str]:
-        return [f"{_VERBS[self._action]} the collection {self._collection}"]
+        return [f"{_VERBS[self.action]} the collection {self.collection}"]
 
     async def run(self, context: Context, arguments: Arguments) -> Done:
         session = context.session
         collections = Collections(session.db, session.project)
         # A kept or imported tool may be new to this project.
-        collection = collections.find(self._collection) or collections.create(self._collection, self._fields)
-        values, where = fill(self._values, arguments), self._conditions(arguments)
-        match self._action:
+        collection = collections.find(self.collection) or collections.create(self.collection, self.fields)
+        values, where = fill(self.values, arguments), self._conditions(arguments)
+        match self.action:
             case "add":
-                given = {name: arguments[name] for name in self._fields if arguments.get(name) is not None}
-                return Done(*actions.add(session, collection, values if self._values else given))
+                given = {name: arguments[name] for name in self.fields if arguments.get(name) is not None}
+                return Done(*actions.add(session, collection, values if self.values else given))
             case "query":
                 order, limit = fill(self._order, arguments), fill(self.bounds.get("limit"), arguments)
                 return Done(*actions.query(collection, where, order or "", limit))

@@ -77,7 +77,7 @@ async def test_words_that_do_not_fit_the_slot_go_to_the_model(bench):
     await bench.call("create_collection", **RUNS)
     await make(bench, LOG_RUN)
     await bench.say("log a long kilometre run")
-    await bench.say("log a 5 mile run")
+    await bench.say("log a 5 litre run")
     assert len(bench.model.requests) == 2
 
 

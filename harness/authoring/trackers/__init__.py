@@ -1,0 +1,1 @@
+"""Trackers: starting one, and taking entries for any tool that adds records."""

@@ -1,0 +1,1 @@
+"""Lists that people keep as plain files: shopping, things to do, packing."""

@@ -1,0 +1,1 @@
+"""What Voicebox remembers: facts, past conversations, and the person's own wordings."""

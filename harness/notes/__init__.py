@@ -1,0 +1,1 @@
+"""What a person has written down: adding to it, changing it, and finding things in it."""
