@@ -147,7 +147,7 @@ class _Builder:
                 encoding["xOffset"] = {"field": _SERIES}
         if kind == "line":
             value["scale"] = {"zero": self._operation == "sum"}
-            if unit in ("day", "week") or (unit in _TIME_UNITS and len(groups) > MAX_BARS):
+            if unit in ("day", "week") or (unit in _TIME_FORMS and len(groups) > MAX_BARS):
                 group |= {"type": "temporal", "axis": group["axis"] | {"tickCount": min(6, len(groups))}}
             return {"mark": {"type": "line", "point": len(groups) <= MANY_DAYS}, "encoding": encoding}
         if ranked and len(groups) > _UPRIGHT_BARS and "xOffset" not in encoding:

@@ -89,10 +89,10 @@ class Ear:
         except ToolError:
             return None if said.by_name_alone else self._completed(said, in_play)
         if said.by_name_alone:
-            is_known = kept and (kept.heading or is_list(self._workspace, kept.path))
+            is_known = bool(kept and (kept.heading or is_list(self._workspace, kept.path)))
         else:  # A capable model can tell "the user list" of a program from a list to start.
-            is_known = kept or kind_of(said.name) or has_trait(self._session.model, "guided")
-            is_known = is_known or (not said.name and (in_play or all_lists(self._workspace)))
+            is_known = bool(kept or kind_of(said.name) or has_trait(self._session.model, "guided"))
+            is_known = is_known or (not said.name and bool(in_play or all_lists(self._workspace)))
         return self._completed(said, in_play) if is_known else None
 
     def _completed(self, said: Said, in_play: str) -> Arguments:

@@ -170,7 +170,7 @@ def _around(day: date, unit: str) -> Period:
     first = date(day.year, day.month - (day.month - 1) % size, 1)
     last = _shifted(first, size) - timedelta(1)
     if unit == "quarter":
-        return Period(first, last, f"in the {_ORDINALS.split()[first.month // 3]} quarter of {day.year}")
+        return Period(first, last, f"in the {list(PLACES)[first.month // 3]} quarter of {day.year}")
     return Period(first, last, f"in {month_name(day) if unit == 'month' else day.year}")
 
 
