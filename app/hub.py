@@ -1,21 +1,16 @@
 """Where every event goes, and how the tasks that nobody awaits are kept."""
 
 import asyncio
-import logging
 from collections.abc import Coroutine
 from typing import Any, TypeVar
 
 from ..harness.emitter import Emitter
 from ..harness.events import Failed, Notice
-from ..harness.store.database import StoreError
-from ..harness.tool import ToolError
 from ..models.weights import Progress
 from ..ui.events import Download
-from .errors import Failure
+from .errors import explain, is_expected
 
 T = TypeVar("T")
-
-log = logging.getLogger(__name__)
 
 
 class Readied:
@@ -67,10 +62,5 @@ class Tasks:
     def _ended(self, task: asyncio.Task[Any]) -> None:
         self._running.discard(task)
         error = None if task.cancelled() else task.exception()
-        if isinstance(error, Failure | StoreError | ToolError):
-            self._hub.emit(Failed("failed", str(error)))
-        elif error:
-            log.error("A task failed", exc_info=error)
-            self._hub.emit(
-                Failed("internal", f"Something went wrong inside Voicebox: {type(error).__name__}.")
-            )
+        if error:
+            self._hub.emit(Failed("failed" if is_expected(error) else "internal", explain(error)))

@@ -20,6 +20,8 @@ Callback = Callable[[Samples, bool], None]
 class DeviceError(Exception):
     """The text is fit to show."""
 
+    fit_to_show = True
+
 
 class Stream(Protocol):
     @property

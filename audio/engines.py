@@ -30,6 +30,8 @@ class Synthesiser(Protocol):
 class EngineError(Exception):
     """A model could not be loaded or run. The text is fit to show."""
 
+    fit_to_show = True
+
 
 def _reason(error: BaseException) -> str:
     return str(error) or type(error).__name__

@@ -23,6 +23,8 @@ CONTAINERS = "wav,w64,flac,mp3,mov,ogg,matroska,aac,aiff,caf,au,amr,asf"
 class AudioFileError(Exception):
     """One line that names the file and the cause."""
 
+    fit_to_show = True
+
 
 def read_audio(path: str | Path) -> Samples:
     """Blocks. Decodes a local file to mono at 16 kHz."""

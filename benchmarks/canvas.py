@@ -18,6 +18,7 @@ from PySide6.QtWidgets import QTextBrowser
 
 from tests.support.canvas import Easel
 from tests.support.desktop import Display
+from voicebox_desktop.app.errors import explain
 from voicebox_desktop.app.system.interpreter import shorten_pauses
 from voicebox_desktop.ui.link import Link
 from voicebox_desktop.ui.window import create_application
@@ -167,7 +168,7 @@ def main():
         application = create_application("voicebox-benchmark", "light")
         loop = asyncio.new_event_loop()
         threading.Thread(target=loop.run_forever, daemon=True).start()
-        with Easel(Path(folder), Link(loop), loop) as easel:
+        with Easel(Path(folder), Link(loop, explain), loop) as easel:
             shorten_pauses()  # as the app does
             measure(easel, args.runs, args.rows)
         application.shutdown()  # Before its screen goes.

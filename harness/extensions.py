@@ -1,5 +1,6 @@
 """Extensions written by people: Python that adds tools, domains and phrases, with the user's full rights."""
 
+import logging
 import os
 import sys
 import traceback
@@ -22,6 +23,8 @@ ENTRY_POINTS = "voicebox.extensions"
 PROJECT_FOLDER = ".voicebox/extensions"
 
 Loader = Callable[[], object]
+
+logger = logging.getLogger(__name__)
 
 
 def register(session: Session) -> None:
@@ -71,6 +74,7 @@ class _ExtensionRegistry(Registry):
             return []
 
     def _failure(self, error: Exception) -> str:
+        logger.error("an extension failed", exc_info=error)
         return f"The {self._origin} failed. {type(error).__name__}: {error}"
 
 

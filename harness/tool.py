@@ -16,6 +16,8 @@ Kind = Literal[
 class ToolError(Exception):
     """A failure that the model can act on. Its message becomes the result."""
 
+    fit_to_show = True
+
 
 @dataclass(frozen=True)
 class Need:

@@ -78,6 +78,8 @@ class Waiting:
 class ModelError(Exception):
     """A failure whose message is a plain sentence, fit to be spoken."""
 
+    fit_to_show = True
+
     def __init__(self, code: str, text: str, *, retryable: bool = False) -> None:
         super().__init__(text)
         self.code = code

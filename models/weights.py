@@ -59,6 +59,8 @@ OnProgress = Callable[[Progress], None]
 class WeightsError(Exception):
     """Its text is a sentence for the user that says what to do."""
 
+    fit_to_show = True
+
 
 class Cancelled(WeightsError):
     pass

@@ -11,7 +11,8 @@ import pytest
 from tests.support.model_server import ModelServer
 from tests.support.session import Bench
 from voicebox_desktop import harness
-from voicebox_desktop.app.settings.schema import load_settings
+from voicebox_desktop.app.settings.declared import declared, manual_line
+from voicebox_desktop.app.settings.schema import Settings, load_settings
 from voicebox_desktop.harness.phrases.controls import CONTROLS
 
 ROOT = Path(__file__).parent.parent
@@ -64,3 +65,8 @@ async def test_every_listed_phrase_is_one(tmp_path):
         for words in phrases:
             assert CONTROLS.match(words) or bench.session.registry.phrases.match(words), words
             await bench.say(words)
+
+
+def test_the_table_of_settings_follows_their_declarations():
+    table = "\n".join(map(manual_line, declared(Settings)))
+    assert table in (ROOT / "docs/settings.md").read_text(), "run scripts/manual"

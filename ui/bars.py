@@ -1,6 +1,6 @@
 """The bars above and below the two panes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 from functools import partial
 from pathlib import Path
 
@@ -75,11 +75,14 @@ class ProjectButton(Button):
         menu.clear()
         for project in event.projects:
             mark = icon("check", "accent_text") if project.id == current.id else icon("folder-outline")
-            entry = menu.addAction(mark, self._short(project.name), partial(self._switch, project))
+            name, act = self._short(project.name), self._switch
+            if project.id in event.missing:
+                mark, name, act = icon("folder-alert-outline"), f"{name}: find its folder…", self._locate
+            entry = menu.addAction(mark, name, partial(act, project))
             entry.setToolTip(tooltip(str(project.folder)))
         menu.addSeparator()
         menu.addAction(icon("plus"), "New project…", self._create)
-        menu.addAction(icon("folder-open-outline"), "Open a folder…", self._choose_folder)
+        menu.addAction(icon("folder-open-outline"), "Open a folder…", self._open_folder)
         menu.addSeparator()
         if current.trusted:
             menu.addAction(
@@ -130,11 +133,17 @@ class ProjectButton(Button):
         dialog.buttons.addLayout(row(Button("Cancel", dialog.reject), Button("Create", submit, "primary")))
         dialog.open()
 
-    def _choose_folder(self) -> None:
-        chooser = QFileDialog(self, "Open a folder as a project")
+    def _open_folder(self) -> None:
+        self._choose_folder("Open a folder as a project", self._library.open_folder)
+
+    def _locate(self, project: Project) -> None:
+        self._choose_folder(f"Where is {project.name} now?", partial(self._library.locate_project, project))
+
+    def _choose_folder(self, title: str, command: Callable[[Path], Coroutine[None, None, None]]) -> None:
+        chooser = QFileDialog(self, title)
         chooser.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         chooser.setFileMode(QFileDialog.FileMode.Directory)
-        chooser.fileSelected.connect(lambda name: self._link.send(self._library.open_folder(Path(name))))
+        chooser.fileSelected.connect(lambda name: self._link.send(command(Path(name))))
         chooser.open()
 
 

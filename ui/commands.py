@@ -45,6 +45,9 @@ class LibraryCommands(Protocol):
 
     async def switch_project(self, project: Project) -> None: ...
 
+    async def locate_project(self, project: Project, folder: Path) -> None:
+        """Say where its missing folder went, and open it."""
+
     async def set_trusted(self, trusted: bool) -> None:
         """Whether the current folder's AGENTS.md and extensions are used."""
 

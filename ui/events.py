@@ -42,6 +42,8 @@ class SetupChanged(Event):
 class ProjectsChanged(Event):
     current: Project
     projects: tuple[Project, ...]
+    missing: frozenset[int] = frozenset()
+    """The ids of those whose folder is gone."""
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,6 @@
 
 import asyncio
 import itertools
-import logging
 from collections.abc import Callable, Coroutine
 from concurrent.futures import Future
 from dataclasses import dataclass
@@ -13,7 +12,6 @@ from PySide6.QtCore import QObject, Qt, Signal, Slot
 from ..harness.events import Notice
 
 T = TypeVar("T")
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -29,9 +27,10 @@ class Link(QObject):
     events = Signal(object)
     _posted = Signal(object)
 
-    def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
+    def __init__(self, loop: asyncio.AbstractEventLoop, explain: Callable[[BaseException], str]) -> None:
         super().__init__()
         self._loop = loop
+        self._explain = explain
         self._ids = itertools.count()
         # Only ids cross over, so the last reference to a widget is never dropped on another thread.
         self._waiting: dict[int, Callable[[], None]] = {}
@@ -90,8 +89,7 @@ class Link(QObject):
         if future.cancelled():
             return
         if error := future.exception():
-            log.warning("A command failed: %s", type(error).__name__)
-            problem = str(error) or f"That did not work ({type(error).__name__})."
+            problem = self._explain(error)
             if not _call_unless_deleted(failed, problem):
                 self.report(problem)
         elif then:

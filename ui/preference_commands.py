@@ -46,6 +46,29 @@ class McpServer:
 
 
 @dataclass(frozen=True)
+class PlainSetting:
+    """One whose row needs no code of its own."""
+
+    key: str
+    card: str
+    label: str
+    hint: str
+    example: str
+    default: object
+    choices: Sequence[str]
+    lines: int
+
+
+@dataclass(frozen=True)
+class Remembered:
+    """A fact, or a wording that was taught."""
+
+    id: int
+    text: str
+    detail: str
+
+
+@dataclass(frozen=True)
 class Snapshot:
     values: Mapping[str, Any]
     """By keys such as "speech.voice"."""
@@ -88,6 +111,9 @@ class Need:
 class PreferenceCommands(Protocol):
     """A command that fails raises an exception whose text is fit to show."""
 
+    @property
+    def plain(self) -> Sequence[PlainSetting]: ...
+
     async def read(self) -> Snapshot: ...
 
     async def change(self, key: str, value: object) -> None: ...
@@ -120,6 +146,19 @@ class PreferenceCommands(Protocol):
 
     async def import_servers(self, text: str) -> str:
         """Add the servers of an `mcpServers` JSON text, and say what was done."""
+
+
+class MemoryCommands(Protocol):
+    async def facts(self) -> list[Remembered]:
+        """Of every project, newest first."""
+
+    async def correct_fact(self, fact: int, text: str) -> None: ...
+
+    async def forget_fact(self, fact: int) -> None: ...
+
+    async def wordings(self) -> list[Remembered]: ...
+
+    async def forget_wording(self, wording: int) -> None: ...
 
 
 class ModelCommands(Protocol):

@@ -14,7 +14,7 @@ from starlette.responses import Response
 from starlette.routing import BaseRoute
 from starlette.types import ASGIApp
 
-from ..errors import Failure
+from ..errors import Failure, explain
 from .guard import LENT_PATH, Guard, refusal
 
 
@@ -27,7 +27,9 @@ class ApiServer:
         self.origin = f"http://127.0.0.1:{self.port}"
         self.lent_url = self.origin + LENT_PATH
         self.token = secrets.token_urlsafe(32)
-        app = Starlette(routes=routes, exception_handlers={HTTPException: _explain, Failure: _explain})
+        app = Starlette(
+            routes=routes, exception_handlers=dict.fromkeys((HTTPException, Failure, Exception), _refuse)
+        )
         config = uvicorn.Config(
             Guard(app, lent, self.port, self.token),
             lifespan="off",
@@ -51,7 +53,7 @@ class ApiServer:
         await self._server.shutdown([self._socket])
 
 
-def _explain(_: Request, error: Exception) -> Response:
+def _refuse(_: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         return refusal(error.status_code, error.detail)
-    return refusal(400, str(error))
+    return refusal(400 if isinstance(error, Failure) else 500, explain(error))

@@ -8,7 +8,7 @@ import threading
 from collections.abc import Sequence
 from contextlib import suppress
 
-from ..errors import Failure
+from ..errors import explain, is_expected
 
 COMMANDS = {
     "ask": "take one turn with no window",
@@ -17,6 +17,7 @@ COMMANDS = {
     "harnesses": "list the coding agents that are installed",
     "tools": "list, remove, export and import tools",
     "history": "list or search past turns",
+    "projects": "list the projects, or say where one's folder went",
     "grants": "list or revoke standing grants",
     "audit": "list decisions and outcomes",
     "models": "list, fetch and remove weights",
@@ -68,17 +69,13 @@ def _run(args: argparse.Namespace) -> int:
     except BrokenPipeError:  # `voicebox history | head`
         _abandon_output()
         return 0
-    except OSError as error:
-        _abandon_output()
-        reason = f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}."
     except OverflowError:
         reason = "That number is too large."
     except KeyboardInterrupt:
         reason = "Interrupted."
     except Exception as error:
-        if not _speaks_for_itself(error):
-            raise
-        reason = str(error)
+        _abandon_output()
+        reason = _explained(error)
     print(f"voicebox: {' '.join(reason.split())}", file=sys.stderr)
     return 1
 
@@ -90,9 +87,10 @@ def _abandon_output() -> None:
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
-def _speaks_for_itself(error: Exception) -> bool:
-    if isinstance(error, Failure):
-        return True
-    from ...harness.store.database import StoreError
+def _explained(error: Exception) -> str:
+    if not is_expected(error):  # The quick commands do not open the log until there is something for it.
+        from ..logs import start_logging
+        from ..paths import Paths
 
-    return isinstance(error, StoreError)
+        start_logging(Paths.find().logs)
+    return explain(error)

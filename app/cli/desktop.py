@@ -11,12 +11,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox
 
 from ...audio import devices
-from ...harness.store.database import StoreError
 from ...ui.desktop import QtDesktop
 from ...ui.events import Quitting
 from ...ui.link import Link
 from ...ui.window import create_application
-from ..errors import Failure
+from ..errors import explain
 from ..hub import Hub, Tasks
 from ..paths import Paths
 from ..running import Application
@@ -35,7 +34,7 @@ def run_window(paths: Paths, *, from_menu: bool) -> None:
     threading.Thread(target=devices.preload, name="sound", daemon=True).start()
     qt = create_application(APP_ID, settings.desktop.theme)
     with _loop_thread() as loop, _signal_socket() as signals:
-        link = Link(loop)
+        link = Link(loop, explain)
         hub, desktop = Hub(link.post), QtDesktop(link)
 
         async def assemble() -> Application:
@@ -60,9 +59,9 @@ def run_window(paths: Paths, *, from_menu: bool) -> None:
 
         try:
             app = asyncio.run_coroutine_threadsafe(assemble(), loop).result()
-        except (Failure, StoreError) as error:
+        except Exception as error:
             if from_menu:
-                _show_failure(str(error))
+                _show_failure(explain(error))
             raise
         window = build_window(app.assistant, app.voice, link, desktop)
         window.finished.connect(qt.quit)

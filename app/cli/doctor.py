@@ -6,7 +6,7 @@ from dataclasses import asdict
 
 from ...audio.threads import Worker
 from ...harness.text import count, spoken_list
-from ..errors import Failure
+from ..errors import Failure, explain
 from ..paths import Paths
 from .checks import Checks, Finding
 from .common import add_json_flag, print_json, printable
@@ -42,6 +42,6 @@ def _guarded(check: Callable[[], Finding]) -> Finding:
     except TimeoutError:
         return Finding("problem", f"The check got no answer in {PATIENCE_SECONDS} seconds.", _RETRY)
     except Exception as error:
-        return Finding("problem", f"The check failed: {str(error) or type(error).__name__}", _RETRY)
+        return Finding("problem", f"The check failed. {explain(error)}", _RETRY)
     finally:
         worker.retire()

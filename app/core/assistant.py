@@ -148,6 +148,8 @@ class Assistant:
         self.hub.emit(Readied())
 
     async def _retire(self, chat: Chat) -> None:
+        if not chat.starting:  # Nobody who has chosen another model wants to wait for this one's download.
+            await self.conversation.turn_over()
         await asyncio.gather(chat.close(), *(opened.direct.close() for opened in self.projects.opened))
         self.warm_model()
 

@@ -60,6 +60,10 @@ class Chat:
         """Whether the model is too small to call tools freely."""
         return self.weak
 
+    @property
+    def starting(self) -> bool:
+        return isinstance(self._model, Embedded) and self._model.starting
+
     async def warm(self, request: ChatRequest) -> None:
         """Get ready for requests like this one. A failure is a notice, and the next request tries again."""
         try:

@@ -73,6 +73,9 @@ class Conversation:
         await self._controls.wait()
         await self._turns.wait()
 
+    async def turn_over(self) -> None:
+        await self._turns.wait()
+
     async def close(self) -> None:
         await self._controls.cancel()
         await self.abort()

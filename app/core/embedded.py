@@ -65,6 +65,10 @@ class Embedded:
             elif not isinstance(found, Path):
                 self.weak = is_smollm(Path(found.name)) or 0 < found.size < SMALL_BELOW_BYTES
 
+    @property
+    def starting(self) -> bool:
+        return self._ready is not None and not self._ready.done()
+
     async def warm(self, request: ChatRequest) -> None:
         await asyncio.shield(self._start(request))
 

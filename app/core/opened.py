@@ -22,11 +22,27 @@ class Opened:
     def configure(self, settings: Settings, chat: Chat, *, direct: bool) -> None:
         domains = (Domain(name, d.description, d.patterns, d.tools) for name, d in settings.domains.items())
         web = settings.web
-        options = Options(settings.model.steps, tuple(domains), web.searxng, web.allow_hosts, chat.measure)
+        options = Options(
+            settings.model.steps,
+            tuple(domains),
+            web.searxng,
+            web.allow_hosts,
+            chat.measure,
+            settings.memory.instructions,
+        )
         self.session.configure(options, self.direct if direct else chat)
         self._servers.apply([_entry(name, server) for name, server in settings.mcp_servers.items()])
 
 
 def _entry(name: str, server: McpServerSettings) -> Entry:
     command = (server.command, *server.args) if server.command else ()
-    return Entry(name, command, server.env, server.url, server.headers, server.description, server.patterns)
+    return Entry(
+        name,
+        command,
+        server.env,
+        server.url,
+        server.headers,
+        server.description,
+        server.patterns,
+        server.examples,
+    )

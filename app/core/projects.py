@@ -16,6 +16,7 @@ from ...ui.events import ProjectsChanged
 from ..errors import Failure
 from ..hub import Hub
 from ..paths import Paths
+from .moved import follow_home, may_have_become, missing_notice
 from .opened import Opened
 
 MAX_PROJECT_NAME = 60
@@ -39,6 +40,7 @@ class Projects:
         self._hub = hub
         self._open = open_project
         self._before_moving = before_moving
+        follow_home(self._store, paths)
         project = self._at(folder) if folder else self._last()
         self._visited = project if visiting else None
         self.current = open_project(project)
@@ -85,7 +87,14 @@ class Projects:
                 await self._enter(project)
 
     async def switch_project(self, project: Project) -> None:
+        if not project.folder.is_dir():
+            raise Failure(missing_notice(project))
         await self.open_folder(project.folder)
+
+    async def locate_project(self, project: Project, folder: Path) -> None:
+        async with self._move():
+            self._visited = None
+            await self._enter(relocate(self._store, self._paths, project, folder))
 
     async def set_trusted(self, trusted: bool) -> None:
         await self.switch_project(self._store.set_trusted(self.session.project, trusted))
@@ -116,17 +125,17 @@ class Projects:
         if last and last.folder.is_dir():
             return last
         if last and last.folder != first.resolve():
-            self._hub.notice("project", f"The folder of {last.name} is gone: {last.folder}")
+            self._hub.notice("project", missing_notice(last))
         _make_folder(first)
         return self._at(first)
 
     def _at(self, folder: Path) -> Project:
-        if not folder.is_dir():
-            raise Failure(f"{folder} is not a folder.")
-        if re.search("[\ud800-\udfff]", str(folder.resolve())):
-            raise Failure(f"The name of {str(folder)!a} is not valid Unicode. Rename the folder.")
-        if any(folder.resolve().is_relative_to(private) for private in self._paths.private):
-            raise Failure(f"{folder} holds Voicebox's own data, so it cannot be a workspace.")
+        folder, known = _checked(folder, self._paths), self._store.all()
+        if all(project.folder != folder for project in known):
+            for project in known:
+                if may_have_become(project, folder) and not project.folder.is_dir():
+                    self._hub.notice("project", missing_notice(project))
+                    break
         return self._store.at(folder)
 
     @asynccontextmanager
@@ -146,10 +155,29 @@ class Projects:
 
     def _show(self, conversation: int | None) -> None:
         session, store = self.session, self._store
-        self._hub.emit(ProjectsChanged(session.project, tuple(store.all())))
+        projects = tuple(store.all())
+        missing = frozenset(project.id for project in projects if not project.folder.is_dir())
+        self._hub.emit(ProjectsChanged(session.project, projects, missing))
         session.open(conversation)
         if session.project != self._visited:
             store.note_opened(session.project, session.conversation)
+
+
+def relocate(store: ProjectStore, paths: Paths, project: Project, folder: Path) -> Project:
+    """Trust was given to the old folder, and stays behind."""
+    if project.folder.is_dir():
+        raise Failure(f"The folder of {project.name} is still there: {project.folder}")
+    return store.set_trusted(store.move(project, _checked(folder, paths)), False)
+
+
+def _checked(folder: Path, paths: Paths) -> Path:
+    if not folder.is_dir():
+        raise Failure(f"{folder} is not a folder.")
+    if re.search("[\ud800-\udfff]", str(folder.resolve())):
+        raise Failure(f"The name of {str(folder)!a} is not valid Unicode. Rename the folder.")
+    if any(folder.resolve().is_relative_to(private) for private in paths.private):
+        raise Failure(f"{folder} holds Voicebox's own data, so it cannot be a workspace.")
+    return folder.resolve()
 
 
 def _make_folder(folder: Path) -> None:

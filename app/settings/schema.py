@@ -8,27 +8,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from .checking import WrongSetting, between, build, filled, regular_expression, web_address
+from .checking import Address, Check, Filled, Pattern, Section, Text, WrongSetting, at_most, between, build
 from .chord import Chord
-from .file import SettingsError, SettingsFile
-
-__all__ = [
-    "AgentSettings",
-    "AudioSettings",
-    "DesktopSettings",
-    "DomainSettings",
-    "McpServerSettings",
-    "ModelSettings",
-    "Provider",
-    "Settings",
-    "SettingsError",
-    "SpeechSettings",
-    "Theme",
-    "WebSettings",
-    "load_settings",
-    "overridden",
-    "update_settings",
-]
+from .declared import About
+from .file import SettingsError as SettingsError
+from .file import SettingsFile
 
 WEEK = 7 * 24 * 3600
 OVERRIDES = {
@@ -57,77 +41,132 @@ Provider = Literal[
     "custom",
     "agent",
 ]
-Address = Annotated[str, web_address]
-Patterns = tuple[Annotated[str, filled, regular_expression], ...]
+Seconds = Annotated[float, between(0.1, WEEK)]
 
 
 @dataclass(frozen=True)
-class SpeechSettings:
-    language: Annotated[str, _language] = "en"
-    whisper: Annotated[str, filled] = "base"
-    voice: Annotated[str, filled] = "en_US-ljspeech-medium"
-    speed: Annotated[float, between(0.25, 4)] = 1.0
-    vocabulary: tuple[str, ...] = ()
-    speak_typed: bool = False
+class SpeechSettings(Section):
+    language: Annotated[str, Check(_language), About('A language code, or `"auto"` to detect it.')] = "en"
+    whisper: Annotated[Filled, About("A Whisper size, a hub name or a folder.")] = "base"
+    voice: Annotated[Filled, About("The Piper voice.")] = "en_US-ljspeech-medium"
+    speed: Annotated[float, between(0.25, 4), About("How fast the voice speaks.")] = 1.0
+    vocabulary: Annotated[
+        tuple[Text, ...],
+        About(
+            "Words that recognition should spell your way.",
+            "Recognition",
+            "Vocabulary",
+            "Names, with commas between",
+        ),
+    ] = ()
+    speak_typed: Annotated[bool, About("Also speak the replies to typed messages.", "Speaker")] = False
 
 
 @dataclass(frozen=True)
-class AudioSettings:
-    input: str = ""
-    output: str = ""
-    keep_open: bool = False
-    hands_free: bool = False
-    wake_phrase: Annotated[str, filled] = "Voicebox"
+class AudioSettings(Section):
+    input: Annotated[Text, About("The microphone's name. Empty is the system's default.")] = ""
+    output: Annotated[Text, About("The speaker's name. Empty is the system's default.")] = ""
+    keep_open: Annotated[
+        bool,
+        About(
+            "For a microphone that is slow to start. Nothing is recorded until you talk.",
+            "Microphone",
+            "Keep the microphone open",
+        ),
+    ] = False
+    hands_free: Annotated[bool, About("Listen without the key.")] = False
+    wake_phrase: Annotated[
+        Filled, About("In hands-free, say it first after a pause.", "Recognition", "Wake phrase")
+    ] = "Voicebox"
 
 
 @dataclass(frozen=True)
-class DesktopSettings:
-    theme: Theme = "system"
-    hotkey: Annotated[str, Chord.parse] = "Ctrl+Alt+Space"
-    start_at_login: bool = False
+class DesktopSettings(Section):
+    theme: Annotated[Theme, About("The window's colours.", "Desktop", "Theme")] = "system"
+    hotkey: Annotated[str, Check(Chord.parse), About("See [The hotkey](#the-hotkey).")] = "Ctrl+Alt+Space"
+    start_at_login: Annotated[bool, About("Start Voicebox when I log in.", "Starting")] = False
 
 
 @dataclass(frozen=True)
-class ModelSettings:
-    provider: Provider = "embedded"
-    name: str = ""
+class ModelSettings(Section):
+    provider: Annotated[
+        Provider,
+        About("Who answers: `custom` is any OpenAI-compatible `url`, and `agent` the active coding agent."),
+    ] = "embedded"
+    name: Annotated[Text, About("The model. Empty is the provider's default.")] = ""
+    url: Annotated[Address, About("The server's base address. Empty is the provider's usual one.")] = ""
+    window: Annotated[
+        int, between(0, 100_000_000), About("Context size in tokens. 0 is the server's or the preset's.")
+    ] = 0
+    steps: Annotated[int, between(1, 1000), About("The most model requests in one turn.")] = 25
+
+
+@dataclass(frozen=True)
+class MemorySettings(Section):
+    instructions: Annotated[
+        Text,
+        at_most(2000),
+        About(
+            "What you want of every reply that a model writes, in every project.",
+            "Standing instructions",
+            "Instructions",
+            "Use metric units. Keep answers short.",
+            lines=4,
+        ),
+    ] = ""
+
+
+@dataclass(frozen=True)
+class WebSettings(Section):
+    searxng: Annotated[
+        Address,
+        About(
+            "A SearXNG server with JSON switched on. Each search's words go to it.",
+            "Web search",
+            "Address",
+            "http://localhost:8888",
+        ),
+    ] = ""
+    allow_hosts: Annotated[
+        tuple[Filled, ...],
+        About(
+            "Web tools keep out of this machine and your network, except for these.",
+            "Private addresses",
+            "Allowed hosts",
+            "wiki.home, 192.168.1.20:8080",
+        ),
+    ] = ()
+
+
+@dataclass(frozen=True)
+class AgentSettings(Section):
+    active: Annotated[Text, About("The coding agent that gets delegated work.")] = ""
+    time_limit: Annotated[Seconds, About("Seconds that a job may run.")] = 3600
+    silence_limit: Annotated[Seconds, About("Seconds that a job may be silent.")] = 300
+    output_limit: Annotated[int, between(1, 10**10), About("The most output from a job.")] = 10_000_000
+    pass_env: Annotated[tuple[Text, ...], About("API key variables that agents may inherit.")] = ()
+    provider_before: Annotated[Provider, About("Set by Voicebox: what leaving direct mode goes back to.")] = (
+        "embedded"
+    )
+
+
+@dataclass(frozen=True)
+class DomainSettings(Section):
+    description: Text = ""
+    tools: tuple[Text, ...] = ()
+    patterns: tuple[Pattern, ...] = ()
+
+
+@dataclass(frozen=True)
+class McpServerSettings(Section):
+    command: Text = ""
+    args: tuple[Text, ...] = ()
+    env: Mapping[str, Text] = field(default_factory=dict, repr=False)
     url: Address = ""
-    window: Annotated[int, between(0, 100_000_000)] = 0
-    steps: Annotated[int, between(1, 1000)] = 25
-
-
-@dataclass(frozen=True)
-class WebSettings:
-    searxng: Address = ""
-    allow_hosts: tuple[Annotated[str, filled], ...] = ()
-
-
-@dataclass(frozen=True)
-class AgentSettings:
-    active: str = ""
-    time_limit: Annotated[float, between(0.1, WEEK)] = 3600
-    silence_limit: Annotated[float, between(0.1, WEEK)] = 300
-    output_limit: Annotated[int, between(1, 10**10)] = 10_000_000
-    pass_env: tuple[str, ...] = ()
-    provider_before: Provider = "embedded"  # what leaving direct mode goes back to
-
-
-@dataclass(frozen=True)
-class DomainSettings:
-    description: str = ""
-    tools: tuple[str, ...] = ()
-    patterns: Patterns = ()
-
-
-@dataclass(frozen=True)
-class McpServerSettings:
-    command: str = ""
-    args: tuple[str, ...] = ()
-    env: Mapping[str, str] = field(default_factory=dict, repr=False)
-    url: Address = ""
-    headers: Mapping[str, str] = field(default_factory=dict, repr=False)
-    description: str = ""
-    patterns: Patterns = ()
+    headers: Mapping[str, Text] = field(default_factory=dict, repr=False)
+    description: Text = ""
+    patterns: tuple[Pattern, ...] = ()
+    examples: tuple[Filled, ...] = ()
     # Entries copied from other programs have it; `command` or `url` already says as much.
     type: Literal["", "stdio", "http", "streamable-http"] = ""
 
@@ -138,16 +177,17 @@ def _one_transport(server: McpServerSettings) -> None:
 
 
 @dataclass(frozen=True)
-class Settings:
+class Settings(Section):
     speech: SpeechSettings = SpeechSettings()
     audio: AudioSettings = AudioSettings()
     desktop: DesktopSettings = DesktopSettings()
     model: ModelSettings = ModelSettings()
+    memory: MemorySettings = MemorySettings()
     web: WebSettings = WebSettings()
     agents: AgentSettings = AgentSettings()
     domains: Mapping[str, DomainSettings] = field(default_factory=dict)
-    mcp_servers: Mapping[str, Annotated[McpServerSettings, _one_transport]] = field(
-        default_factory=dict, metadata={"key": "mcpServers"}
+    mcp_servers: Mapping[str, Annotated[McpServerSettings, Check(_one_transport)]] = field(
+        default_factory=dict, metadata={"alias": "mcpServers"}
     )
 
 
@@ -191,7 +231,7 @@ def update_settings(path: Path, changes: Mapping[Any, object]) -> Settings:
 def _settings(file: SettingsFile) -> Settings:
     table = file.parse()
     try:
-        settings: Settings = build(Settings, table)
+        settings = build(Settings, table)
     except WrongSetting as error:
         raise SettingsError(f"{file.path}: {error}") from error
     for key, value in overridden().items():

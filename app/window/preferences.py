@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Mapping
-from dataclasses import asdict
+from operator import attrgetter
 from typing import Any
 
 from ...audio.devices import input_names, output_names
@@ -11,18 +11,18 @@ from ...harness.host import Desktop
 from ...harness.store.authority import Audit, Grants
 from ...models import catalogue
 from ...models.weights import Entry
-from ...ui.preference_commands import Fetchable, McpServer, Snapshot
+from ...ui.preference_commands import Fetchable, McpServer, PlainSetting, Snapshot
 from ..core.assistant import Assistant
 from ..errors import Failure
 from ..private_file import write_private
 from ..settings.checking import WrongSetting
-from ..settings.schema import OVERRIDES, SettingsError, load_settings, overridden
+from ..settings.declared import Declared, declared
+from ..settings.schema import OVERRIDES, Settings, SettingsError, load_settings, overridden
 from ..system import launcher
 from ..voice.front import VoiceFront
 from . import preferences_mcp
 from .preferences_models import chat_models, providers
 
-_SECTIONS = ("speech", "audio", "desktop", "model", "web", "agents")
 _LANGUAGES_WITHOUT_VOICE = ("af", "bn", "et", "he", "hr", "ja", "lt", "ms", "sr", "ta", "th", "ur")
 _NEW_FILE = b"# Voicebox's settings. A saved change applies at once.\n"
 _SAMPLE = "Hello. This is how I sound when I answer you."
@@ -38,6 +38,7 @@ class Preferences:
         self._paths = assistant.paths
         self._welcomed = self._paths.data / "welcomed"
         self._meters = 0
+        self.plain = [_row(setting) for setting in declared(Settings) if setting.about.card]
 
     @property
     def first_run(self) -> bool:
@@ -119,11 +120,7 @@ class Preferences:
         voices = [offer(entry) for entry in catalogue.voices()]
         spoken = {voice.name.partition("_")[0] for voice in voices}
         return Snapshot(
-            values={
-                f"{section}.{name}": value
-                for section in _SECTIONS
-                for name, value in asdict(getattr(settings, section)).items()
-            },
+            values={setting.key: attrgetter(setting.key)(settings) for setting in declared(Settings)},
             overridden={key: OVERRIDES.get(key, OVERRIDES["model.url"]) for key in overridden()},
             mistake=self._mistake(),
             file=self._paths.settings,
@@ -143,3 +140,12 @@ class Preferences:
         except SettingsError as error:
             return str(error)
         return ""
+
+
+def _row(setting: Declared) -> PlainSetting:
+    """Without a label, its meaning serves as one."""
+    about = setting.about
+    label, hint = (about.label, about.meaning) if about.label else (about.meaning.rstrip("."), "")
+    return PlainSetting(
+        setting.key, about.card, label, hint, about.example, setting.default, setting.choices, about.lines
+    )

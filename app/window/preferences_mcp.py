@@ -44,7 +44,11 @@ def saving(server: McpServer, replacing: str, servers: Servers) -> Changes:
         entry |= {"command": command, "args": args, "env": values}
     if bool(before.url) != bool(entry["url"]):
         entry["type"] = None
-    entry |= {"description": server.description.strip(), "patterns": before.patterns}
+    entry |= {
+        "description": server.description.strip(),
+        "patterns": before.patterns,
+        "examples": before.examples,
+    }
     changes: Changes = {(SECTION, name, key): value or None for key, value in entry.items()}
     if replacing and replacing != name:
         changes[SECTION, replacing] = None

@@ -17,6 +17,7 @@ from ..core.assistant import Assistant
 from ..voice.front import VoiceFront
 from .canvas import CanvasControl
 from .front import WindowFront
+from .memory import Memory
 from .preferences import Preferences
 from .preferences_models import Models
 from .tools import Tools
@@ -29,7 +30,7 @@ def build_window(assistant: Assistant, voice: VoiceFront, link: Link, desktop: D
     canvas = CanvasPane(link, CanvasControl(lambda: projects.current.canvas, desktop), front.send)
     dialogs: Mapping[str, Callable[[QWidget], QDialog]] = {
         "harnesses": lambda parent: HarnessesDialog(parent, link, assistant.agents),
-        "settings": lambda parent: SettingsDialog(parent, link, preferences, models),
+        "settings": lambda parent: SettingsDialog(parent, link, preferences, models, Memory(assistant.db)),
         "tools": lambda parent: ToolsDialog(parent, link, Tools(lambda: projects.current.tools)),
     }
     window = Window(

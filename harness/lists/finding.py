@@ -62,7 +62,7 @@ def kind_of(name: str) -> str:
 
 
 def find_list(workspace: Workspace, name: str) -> Kept | None:
-    """By its file's name, by another name for the same thing, or by a heading. Raises `ToolError` for several."""
+    """By its file's name, another name for the same thing, or a heading. Raises `ToolError` for several."""
     names = [name, *_SAME_LIST.get(kind_of(name), ())]
     for other in names:
         if found := files_named(workspace, other, PROSE, partly=False):

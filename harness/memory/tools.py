@@ -13,7 +13,7 @@ from ..notes.passages import asked_words
 from ..phrases.asking import is_personal, is_question
 from ..phrases.book import Phrase
 from ..session import Session
-from ..store.facts import Fact, Facts
+from ..store.facts import MAX_FACT_CHARACTERS, Fact, Facts
 from ..store.history import History, PastMessage
 from ..text import count, excerpt, keywords, spoken_list
 from ..tool import Arguments, Call, Hearing, Need, Result, Tool, ToolError, parameters
@@ -24,7 +24,6 @@ from ..turn.briefing import Clue
 from . import hearing
 from .facts import is_about_the_person, replaces
 
-MAX_FACT_CHARACTERS = 4000
 MAX_FOUND = 20
 MAX_QUERY_WORDS = 50
 EXCERPT_CHARACTERS = 400

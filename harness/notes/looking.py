@@ -12,7 +12,7 @@ from .passages import SURE, Notebook
 
 SEARCH_SECONDS = 10
 GLANCE_SECONDS = 0.3
-"""For a request that may not be about the notes at all. What was read is kept, so each glance gets further."""
+"""For a request that may not be about the notes. What was read is kept, so each glance gets further."""
 LISTED_PASSAGES = 5
 
 _WRITTEN = re.compile(

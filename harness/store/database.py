@@ -37,6 +37,8 @@ logger = logging.getLogger(__name__)
 class StoreError(Exception):
     """The database cannot be used just now. The message says why, in a plain sentence."""
 
+    fit_to_show = True
+
 
 class _DamagedError(StoreError):
     pass

@@ -7,6 +7,8 @@ from dataclasses import astuple, dataclass
 from ..events import Project
 from .database import Database
 
+MAX_FACT_CHARACTERS = 4000
+
 _HELD = "SELECT f.id, f.text, created, untrusted, project FROM facts f"
 _HERE = "(project IS NULL OR project = ?)"
 
@@ -64,3 +66,22 @@ class Facts:
 
     def remove(self, fact: Fact) -> None:
         self._db.write("DELETE FROM facts WHERE id = ?", fact.id)
+
+
+class AllFacts:
+    """Those of every project, for the person to look over."""
+
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def newest(self) -> list[Fact]:
+        return [Fact(*row) for row in self._db.rows(f"{_HELD} ORDER BY created DESC, id DESC")]
+
+    def correct(self, number: int, text: str) -> bool:
+        """The words are the person's own from now on."""
+        return bool(
+            self._db.write("UPDATE OR IGNORE facts SET text = ?, untrusted = 0 WHERE id = ?", text, number)
+        )
+
+    def remove(self, number: int) -> None:
+        self._db.write("DELETE FROM facts WHERE id = ?", number)

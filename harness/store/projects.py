@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 
 from ..events import Project
-from .database import Database
+from .database import Database, StoreError
 
 
 class ProjectStore:
@@ -42,6 +42,31 @@ class ProjectStore:
             conversation,
             project.id,
         )
+
+    def move(self, project: Project, folder: Path) -> Project:
+        """Whatever has been done in that folder meanwhile, as a project of its own, joins this one."""
+        with self._db.transaction():
+            newer = self._db.row(
+                "SELECT id FROM projects WHERE folder = ? AND id != ?", str(folder), project.id
+            )
+            if newer:
+                self._absorb(project, newer["id"])
+            self._db.write("UPDATE projects SET folder = ? WHERE id = ?", str(folder), project.id)
+        return self.at(folder)
+
+    def _absorb(self, project: Project, other: int) -> None:
+        # A grant or a fact that both have is one and the same.
+        for table in ("grants", "facts"):
+            self._db.write(f"UPDATE OR IGNORE {table} SET project = ? WHERE project = ?", project.id, other)
+        for table in ("conversations", "changes", "artefacts", "tools", "collections"):
+            try:
+                self._db.write(f"UPDATE {table} SET project = ? WHERE project = ?", project.id, other)
+            except sqlite3.IntegrityError:
+                raise StoreError(
+                    f"That folder is a project already, and some of its {table} have the same names as "
+                    f"those of {project.name}. Remove those first."
+                ) from None
+        self._db.write("DELETE FROM projects WHERE id = ?", other)
 
     def set_trusted(self, project: Project, trusted: bool) -> Project:
         self._db.write("UPDATE projects SET trusted = ? WHERE id = ?", trusted, project.id)

@@ -98,8 +98,9 @@ class Dispatcher:
         except StoreError:
             raise
         except Exception as error:
-            self._gate.record(call, Decision(False, _explain(call, error), "error"))
-            return Result(_explain(call, error), "error", "no")
+            reason = _explain(call, error)
+            self._gate.record(call, Decision(False, reason, "error"))
+            return Result(reason, "error", "no")
         kinds = {need.kind for need in needs} & {"register", "persist"}
         alongside = self._proposals(call, later, kinds) if kinds else []
         decision = await self._gate.decide(call, needs, alongside, shared)
@@ -183,5 +184,5 @@ def _explain(call: Call, error: BaseException) -> str:
         return str(error)
     if isinstance(error, OSError) and error.strerror:
         return f"{call.name} failed: {error.strerror}."
-    logger.warning("tool %s crashed with %s", call.name, type(error).__name__)
+    logger.error("tool %s crashed", call.name, exc_info=error)
     return f"{call.name} crashed: {type(error).__name__}: {error}"

@@ -15,6 +15,7 @@ from voicebox_desktop.app.hub import Hub
 from voicebox_desktop.app.paths import Paths
 from voicebox_desktop.app.running import Application
 from voicebox_desktop.app.settings.schema import Settings
+from voicebox_desktop.app.voice.speech_models import SpeechModels
 from voicebox_desktop.app.window.front import WindowFront
 from voicebox_desktop.audio.events import Heard, State
 from voicebox_desktop.audio.threads import now
@@ -22,7 +23,6 @@ from voicebox_desktop.harness import Tool
 from voicebox_desktop.harness.events import Announcement, CallEnded, Failed, ReplyCut, ReplyEnded, TurnEnded
 from voicebox_desktop.harness.turn.context import CUT_NOTE
 from voicebox_desktop.models.messages import ModelError
-from voicebox_desktop.sound.speech_models import SpeechModels
 
 FIVE = "One is here. Two is a much longer sentence than that. Three follows. Four too. Five ends it."
 DELETE = ("delete_file", {"path": "old.txt"})

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QApplication
 
 from tests.support.qt import pump
 from tests.ui.rig import Rig
+from voicebox_desktop.app.errors import explain
 from voicebox_desktop.ui.link import Link
 from voicebox_desktop.ui.theme import theme
 
@@ -51,7 +52,7 @@ def loop():
 
 @pytest.fixture
 def link(qt, loop):
-    return Link(loop)
+    return Link(loop, explain)
 
 
 @pytest.fixture

@@ -15,13 +15,14 @@ from PySide6.QtWidgets import QApplication
 
 from tests.support.canvas import Easel
 from tests.support.qt import until
+from voicebox_desktop.app.errors import explain
 from voicebox_desktop.ui.link import Link
 
 
 def in_canvas(html):
     loop = asyncio.new_event_loop()
     threading.Thread(target=loop.run_forever, daemon=True).start()
-    easel = Easel(Path(sys.argv[2]), Link(loop), loop)
+    easel = Easel(Path(sys.argv[2]), Link(loop, explain), loop)
     easel.show("html", html)
     until(lambda: easel.script("window.tried"))
     print(easel.script("location.protocol + window.stolen"), *easel.pane.front.problems, sep="\n", flush=True)

@@ -14,6 +14,7 @@ from voicebox_desktop.app.paths import Paths
 from voicebox_desktop.app.running import Application
 from voicebox_desktop.app.settings.schema import load_settings
 from voicebox_desktop.app.window.front import WindowFront
+from voicebox_desktop.app.window.memory import Memory
 from voicebox_desktop.app.window.preferences import Preferences
 from voicebox_desktop.app.window.preferences_models import Models
 from voicebox_desktop.ui.desktop import QtDesktop
@@ -54,7 +55,9 @@ class Desk:
         return asyncio.run_coroutine_threadsafe(work, self._loop).result(PATIENCE)
 
     def dialog(self, page):
-        dialog = self._open(SettingsDialog(None, self.link, self.preferences, self.models))
+        dialog = self._open(
+            SettingsDialog(None, self.link, self.preferences, self.models, Memory(self.assistant.db))
+        )
         turn_to(dialog, page)
         return dialog
 

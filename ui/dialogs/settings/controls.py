@@ -1,13 +1,23 @@
 """Controls that each show one setting and save it as it is changed."""
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from itertools import pairwise
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeyEvent, QResizeEvent, QWheelEvent
-from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QLayout, QLineEdit, QScrollArea, QWidget
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QResizeEvent, QWheelEvent
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QGridLayout,
+    QLayout,
+    QLineEdit,
+    QPlainTextEdit,
+    QScrollArea,
+    QWidget,
+)
 
-from ...preference_commands import Fetchable, Snapshot
+from ...preference_commands import Fetchable, PlainSetting, Snapshot
 from ...widgets import STRETCH, Card, Item, Label, Line, clear, column, row
 from ...wording import size
 from .store import Store
@@ -209,27 +219,71 @@ class MenuEntry(QCheckBox):
 class Text(QLineEdit):
     """Saved on Enter or on leaving. A list is written with commas. Refused words stay, to be corrected."""
 
-    def __init__(self, store: Store, key: str, example: str = "") -> None:
-        super().__init__(placeholderText=example)
+    def __init__(self, store: Store, setting: PlainSetting) -> None:
+        super().__init__(placeholderText=setting.example)
         self._store = store
-        self._key = key
-        self._is_list = False
+        self._setting = setting
         self.editingFinished.connect(self._save)
         store.changed.connect(self._show)
 
     def _save(self) -> None:
         if self.isModified():
             text, store = self.text(), self._store
-            value = (
-                [part.strip() for part in text.split(",") if part.strip()] if self._is_list else text.strip()
-            )
-            store.run(
-                store.commands.change(self._key, value), lambda _: self.setModified(self.text() != text)
-            )
+            saving = store.commands.change(self._setting.key, self._value(text.strip()))
+            store.run(saving, lambda _: self.setModified(self.text() != text))
+
+    def _value(self, text: str) -> object:
+        if isinstance(self._setting.default, tuple):
+            return [part.strip() for part in text.split(",") if part.strip()]
+        if isinstance(self._setting.default, int | float):
+            with suppress(ValueError):  # The setting's own check names the mistake.
+                return int(text) if text.isdecimal() else float(text)
+        return text
 
     def _show(self, snapshot: Snapshot) -> None:
-        value = snapshot.values[self._key]
-        self._is_list = not isinstance(value, str)
-        text = ", ".join(value) if self._is_list else value
+        value = snapshot.values[self._setting.key]
+        text = ", ".join(value) if isinstance(value, tuple) else str(value)
         if not self.isModified() and text != self.text():
             self.setText(text)
+
+
+class Paragraph(QPlainTextEdit):
+    """Saved on leaving."""
+
+    def __init__(self, store: Store, setting: PlainSetting) -> None:
+        super().__init__(placeholderText=setting.example, tabChangesFocus=True)
+        self._store = store
+        self._key = setting.key
+        self.setFixedHeight((setting.lines + 1) * self.fontMetrics().lineSpacing())
+        store.changed.connect(self._show)
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        if self.document().isModified():
+            text, store = self.toPlainText(), self._store
+            saving = store.commands.change(self._key, text.strip())
+            store.run(saving, lambda _: self.document().setModified(self.toPlainText() != text))
+
+    def _show(self, snapshot: Snapshot) -> None:
+        if not self.document().isModified() and snapshot.values[self._key] != self.toPlainText():
+            self.setPlainText(snapshot.values[self._key])
+
+
+def card(store: Store, title: str, form: Form | None = None, *after: Item) -> Card:
+    """The form's own rows, and then one for each plain setting that is declared to stand in this card."""
+    form = form or Form()
+    for setting in store.commands.plain:
+        if setting.card == title:
+            name = "" if isinstance(setting.default, bool) else setting.label
+            form.add(name, _control(store, setting), setting.hint)
+    return section(title, form, *after)
+
+
+def _control(store: Store, setting: PlainSetting) -> QWidget:
+    if isinstance(setting.default, bool):
+        return Toggle(store, setting.key, setting.label)
+    if setting.choices:
+        return Select(
+            store, setting.key, lambda _: [(choice, choice.capitalize()) for choice in setting.choices]
+        )
+    return Paragraph(store, setting) if setting.lines > 1 else Text(store, setting)

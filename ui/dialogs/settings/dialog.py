@@ -4,11 +4,12 @@ from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStackedWidget, QWidget
 
 from ...link import Link
-from ...preference_commands import ModelCommands, PreferenceCommands, Snapshot
+from ...preference_commands import MemoryCommands, ModelCommands, PreferenceCommands, Snapshot
 from ...theme import icon
 from ...widgets import Button, Card, Dialog, Label, column, row, tooltip
 from .authority import AuditPage, GrantsPage
 from .controls import Note, scrolled
+from .memory import MemoryPage
 from .pages import GeneralPage, ListeningPage, ModelPage, SpeakingPage, WebPage
 from .servers import ServersPage
 from .store import Store
@@ -16,7 +17,12 @@ from .store import Store
 
 class SettingsDialog(Dialog):
     def __init__(
-        self, parent: QWidget | None, link: Link, commands: PreferenceCommands, models: ModelCommands
+        self,
+        parent: QWidget | None,
+        link: Link,
+        commands: PreferenceCommands,
+        models: ModelCommands,
+        memory: MemoryCommands,
     ) -> None:
         super().__init__(parent, "Settings", size=(880, 690))
         store = Store(self, link, commands, models)
@@ -29,6 +35,7 @@ class SettingsDialog(Dialog):
             ("MCP servers", "power-plug-outline"): ServersPage(store),
         }
         in_history = {
+            ("Memory", "brain"): MemoryPage(store, memory),
             ("Permissions", "shield-check-outline"): GrantsPage(store),
             ("Activity", "history"): AuditPage(store),
         }

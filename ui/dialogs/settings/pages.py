@@ -10,7 +10,7 @@ from ...events import OpenWelcome
 from ...preference_commands import Fetchable, Snapshot
 from ...widgets import STRETCH, Action, Button, Card, Label, column, row
 from ...wording import size
-from .controls import Form, MenuEntry, Note, Options, Select, Text, Toggle, decided_by, priced, section
+from .controls import Form, MenuEntry, Note, Options, Select, card, decided_by, priced, section
 from .model import ModelChooser
 from .needs import Needs
 from .store import Store
@@ -19,7 +19,6 @@ from .trials import HotkeyButton, Meter
 SPEED_STEPS = 20  # to 1.0
 SLOWEST, FASTEST = 0.5, 2.0
 SETTLE_MS = 400
-_THEMES = (("system", "Follow the system"), ("light", "Light"), ("dark", "Dark"))
 
 
 class Page(QWidget):
@@ -39,10 +38,10 @@ class GeneralPage(Page):
         form = Form()
         hint = "Hold it in any program to talk. Click to record other keys."
         form.add("Hotkey", row(HotkeyButton(store), STRETCH), hint, self._problem)
-        form.add("Theme", Select(store, "desktop.theme", lambda _: _THEMES))
-        start = Toggle(store, "desktop.start_at_login", "Start Voicebox when I log in")
+        starting = Form()
+        starting.add("", MenuEntry(store))
         again = row(Button("Show the welcome page", welcome), STRETCH)
-        self.fill(section("Desktop", form), section("Starting", start, MenuEntry(store), again))
+        self.fill(card(store, "Desktop", form), card(store, "Starting", starting, again))
         store.changed.connect(self._show)
 
     def _show(self, snapshot: Snapshot) -> None:
@@ -82,19 +81,11 @@ class ListeningPage(Page):
         microphone.add(
             "Device", DeviceSelect(store, "audio.input"), column(Meter(store), margins=(0, 4, 0, 0))
         )
-        keep_open = Toggle(store, "audio.keep_open", "Keep the microphone open")
-        microphone.add("", keep_open, "For one that is slow to start. Nothing is recorded until you talk.")
         words.add("Language", Select(store, "speech.language", _languages), self._offer)
         whisper = Select(store, "speech.whisper", lambda snapshot: map(priced, snapshot.whispers))
         hint = "A larger one hears better and answers later."
         words.add("Recogniser", whisper, hint, self._overridden, Needs(store, "recogniser"))
-        words.add(
-            "Vocabulary", Text(store, "speech.vocabulary", "Names that it mishears, with commas between")
-        )
-        words.add(
-            "Wake phrase", Text(store, "audio.wake_phrase"), "In hands-free, say it first after a pause."
-        )
-        self.fill(section("Microphone", microphone), section("Recognition", words))
+        self.fill(card(store, "Microphone", microphone), card(store, "Recognition", words))
         store.changed.connect(self._show)
 
     def _show(self, snapshot: Snapshot) -> None:
@@ -137,8 +128,7 @@ class SpeakingPage(Page):
         sound.add("Voice", choice, Needs(store, "synthesiser"))
         sound.add("Speed", row(self._speed, self._factor, spacing=12))
         speaker.add("Device", DeviceSelect(store, "audio.output"))
-        speaker.add("", Toggle(store, "speech.speak_typed", "Also speak the replies to typed messages"))
-        self.fill(section("Voice", sound), section("Speaker", speaker))
+        self.fill(card(store, "Voice", sound), card(store, "Speaker", speaker))
         store.changed.connect(self._show)
 
     def hideEvent(self, event: QHideEvent) -> None:
@@ -170,18 +160,7 @@ class ModelPage(Page):
 class WebPage(Page):
     def __init__(self, store: Store) -> None:
         super().__init__()
-        search, hosts = Form(), Form()
-        search.add(
-            "Address",
-            Text(store, "web.searxng", "http://localhost:8888"),
-            "A SearXNG server with JSON switched on. Each search's words go to it.",
-        )
-        hosts.add(
-            "Allowed hosts",
-            Text(store, "web.allow_hosts", "wiki.home, 192.168.1.20:8080"),
-            "Web tools keep out of this machine and your network, except for these.",
-        )
-        self.fill(section("Web search", search), section("Private addresses", hosts))
+        self.fill(card(store, "Web search"), card(store, "Private addresses"))
 
 
 def _language(code: str) -> str:
