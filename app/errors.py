@@ -19,6 +19,6 @@ def explain(error: BaseException) -> str:
     import logging
 
     logging.getLogger(__name__).error("An unexpected error", exc_info=error)
-    if isinstance(error, OSError):
-        return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}."
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
     return f"Something went wrong inside Voicebox ({type(error).__name__}). The log has the details."

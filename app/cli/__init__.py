@@ -74,7 +74,8 @@ def _run(args: argparse.Namespace) -> int:
     except KeyboardInterrupt:
         reason = "Interrupted."
     except Exception as error:
-        _abandon_output()
+        if isinstance(error, OSError):
+            _abandon_output()
         reason = _explained(error)
     print(f"voicebox: {' '.join(reason.split())}", file=sys.stderr)
     return 1

@@ -11,6 +11,7 @@ from ...audio.ledger import Ledger
 from ...harness.agents.events import JobChanged
 from ...harness.events import Failed, Notice, ReplyDelta, ReplyEnded, TurnEnded, Working
 from ...harness.files.textfile import decode
+from ...harness.phrases.controls import CONTROLS
 from ...harness.store.database import StoreError
 from ...harness.tool import ToolError
 from ..api.event_json import event_json
@@ -94,7 +95,8 @@ async def _ask(
         stack.push_async_callback(conversation.close)
         projects.session.open(projects.latest_conversation() if args.resume else None)
         report.conversation = projects.session.conversation
-        if assistant.chat.guided and not projects.session.registry.phrases.match(text):
+        is_phrase = CONTROLS.match(text) or projects.session.registry.phrases.match(text)
+        if assistant.chat.guided and not is_phrase:
             await assistant.fetch_embedder()
         conversation.hear(Request(text, args.audio is not None, front=narrator or SILENT))
         await conversation.finish()

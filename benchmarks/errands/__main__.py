@@ -1,13 +1,15 @@
 """Everyday requests with a real model, each in a fresh project, judged by what a person would find.
 
 python -m benchmarks.errands [KIND or ID …] [--model NAME] [--url URL] [--part PART] [--tell failures]
+python -m benchmarks.errands --sentences FOLDER | --spoken | --crowded
 """
 
 import argparse
 import asyncio
 import os
+from pathlib import Path
 
-from benchmarks.errands import score
+from benchmarks.errands import crowded, score, sentences, spoken
 from benchmarks.errands.errand import PARTS, chosen
 from benchmarks.errands.project import chat_model
 from benchmarks.rig import isolated
@@ -22,6 +24,10 @@ def parse() -> argparse.Namespace:
     add("--part", choices=[*PARTS, "both"], default="tuned")
     add("--tell", choices=["none", "failures", "all"], default="none", help="print turns, calls and replies")
     add("--reveal", action="store_true", help="name and tell held-out errands too, which spoils them")
+    add("--heard", action="store_true", help="say each through Piper and Whisper first")
+    add("--sentences", type=Path, metavar="FOLDER", help="route people's sentences instead")
+    add("--spoken", action="store_true", help="time the first sound against stock Whisper and Piper")
+    add("--crowded", action="store_true", help="count tokens among 100 tools and 3,000 files")
     args = parser.parse_args()
     args.errands = chosen(PARTS if args.part == "both" else [args.part], args.names)
     if unknown := set(args.names) - {name for errand in args.errands for name in (errand.id, errand.kind)}:
@@ -30,8 +36,17 @@ def parse() -> argparse.Namespace:
 
 
 async def measure(args: argparse.Namespace, key: str) -> None:
-    async with chat_model(args.model, args.url, key) as chat:
-        await score.measure(args.errands, chat, told=args.tell, reveal=args.reveal)
+    if args.sentences:
+        await sentences.measure(args.sentences, args.tell)
+    elif args.spoken:
+        await spoken.measure(args.errands, args.model)
+    else:
+        async with chat_model(args.model, args.url, key) as chat:
+            if args.crowded:
+                await crowded.measure(chat)
+            else:
+                errands = [*map(spoken.as_heard, args.errands)] if args.heard else args.errands
+                await score.measure(errands, chat, told=args.tell, reveal=args.reveal)
 
 
 if __name__ == "__main__":

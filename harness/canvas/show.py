@@ -105,7 +105,13 @@ class _Show:
             return []
         if front.origin != "content":
             return [Clue(f"On the canvas: the {front.origin} {front.name}")]
-        return [Clue(f"On the canvas: the {front.kind} “{front.title}”", session.log.untrusted_count() > 0)]
+        return [
+            Clue(
+                f"On the canvas: the {front.kind} “{front.title}”",
+                session.log.untrusted_count() > 0,
+                repeated=True,
+            )
+        ]
 
     def on_event(self, event: Event) -> None:
         if isinstance(event, FileChanged):

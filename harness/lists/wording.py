@@ -59,7 +59,7 @@ _FORMS = {
         rf"(?: is| are| gets?| to be)?(?: put| added)? {_ONTO} §{_AFTERTHOUGHT}",
         rf"{_ITEMS} (?:needs? to|should|must|has to|have to|can) (?:be|go)(?: put| added)? {_ONTO} §",
         rf"§ needs {_ITEMS}(?: on it| added)?",
-        rf"(?:do (?:i|we) have|is there|is|are) {_ITEMS} (?:on|in) §.*\b(?:add|put)\b.*",
+        rf"(?:do (?:i|we) have|is there|is|are) {_ITEMS}(?: listed| already)? (?:on|in) §.*\b(?:add|put)\b.*",
     ),
     "clear": (
         r"(?:clear|empty|wipe|erase|delete|remove|reset|blank)(?: out)? §(?: out| clean| completely)?",
@@ -141,7 +141,7 @@ _LOOKING = re.compile(
 )
 _CHANGING = re.compile(
     r"(?i)\b(?:add|remove|delete|sort|send|e-?mail|share|print|copy|translate|should|cost|cook|recipe"
-    r"|make with|and then)\b"
+    r"|make with|and then|(?:we|you) put)\b"
 )
 _UNNAMED_LOOKS = {
     "shopping": r"what (?:else )?do (?:i|we) (?:still )?(?:need|have) to "

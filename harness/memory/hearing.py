@@ -24,12 +24,13 @@ _TOLD = re.compile(
 )
 _SAYS_SOMETHING = re.compile(r"(?i)^(?:i|we)\b|\b(?:is|are|was|has|have|\w{3,}s|go|need|like|take)\b .")
 _NAMING = re.compile(
-    r"(?:from now on,? )?(?:(?:you (?:can|may|should) |only |just )?(?:call me|start calling me"
+    r"(?:(?:stop calling|don't call) me \w+(?:[,.;]| and)+ )?(?:from now on,? )?(?:always )?"
+    r"(?:(?:you (?:can|may|should) |only |just )?(?:call me|start calling me"
     r"|address me as|refer to me as)"
     r"|my name(?:'s| is)|(?:change|set|update|save) my name (?:to|as)"
     r"|(?:i (?:prefer to |want to )?)?(?:go by|be called))"
     r" (?P<name>(?!an? |at |in |on |back|when|later|tomorrow|if |by |that|this"
-    r"|some)[^\W\d][\w'-]*(?: [^\W\d][\w'-]*){0,2}?)"
+    r"|some|what|my )[^\W\d][\w'-]*(?: [^\W\d][\w'-]*){0,2}?)"
     r"(?: from now on| instead| now)?",
     re.IGNORECASE,
 )

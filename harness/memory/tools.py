@@ -227,6 +227,10 @@ class _Memory:
         # The question itself holds the words, and what was cut off was never said.
         earlier = [m for m in found if m.conversation != call.conversation or m.time < self._turn_began]
         messages = [replace(m, text=m.text[: m.heard]) for m in earlier if m.heard != 0]
+        if not messages and await self._notes.is_answered(
+            query
+        ):  # "What did we agree" may be in the minutes.
+            return await self._notes.answer(query)
         if not messages:
             return Result(f"I found nothing about {query} in this project's conversations.")
         lines = [_quote(message, words) for message in messages]

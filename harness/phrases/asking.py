@@ -15,6 +15,7 @@ _COURTESY = re.compile(
 _THANKS = re.compile(r"(?:[\s,.!?]+(?:please|thanks|thank you|for me|will you|would you))+$", re.IGNORECASE)
 _QUESTION = re.compile(
     r"(?:what|which|who|whose|where|when|why|how)(?:'?s|'re|'d)?\b(?! about\b)"
+    r"|.* (?:is|are) what$"
     r"|(?:is|are|was|were|am|did|does|has|should)(?:n't)?\b"
     r"|(?:do|don't|have|haven't|had) (?:i|we|you|they)\b"
     r"|(?:tell me|let me know|know|see|check|find out|remind me|i wonder|i forgot|i forget|do you know)"
@@ -27,8 +28,10 @@ _PERSONAL = re.compile(
     r"|(?:where|when) did (?:i|we) |what (?:\w+ ){0,2}(?:am i|do i (?:take|wear|drive)) )",
     re.IGNORECASE,
 )
-_OR_ELSE = re.compile(
-    r"\bif (?:not|it isn't|it's not),? (?:\w+ ){0,3}(?:add|put)\b|\badd (?:it|them) if\b", re.IGNORECASE
+_ORDER_AFTER_ALL = re.compile(
+    r"\bif (?:not|it isn't|it's not),? (?:\w+ ){0,3}(?:add|put)\b|\badd (?:it |them )?if\b|, please add\b"
+    r"|\b(?:me|know) when .*\b(?:second|minute|hour)s? (?:(?:is|are) (?:up|over)|ha(?:s|ve) (?:passed|gone))",
+    re.IGNORECASE,
 )
 
 
@@ -40,7 +43,7 @@ def bare(words: str) -> str:
 
 def is_question(words: str) -> bool:
     """True for "did I add salt", and false for "could you add salt?"."""
-    return bool(_QUESTION.match(bare(words))) and not _OR_ELSE.search(words)
+    return bool(_QUESTION.match(bare(words))) and not _ORDER_AFTER_ALL.search(words)
 
 
 def gist(words: str) -> str:

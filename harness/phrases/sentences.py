@@ -14,6 +14,7 @@ _ORDER = re.compile(rf"(?:{_VERBS})\s", re.IGNORECASE)
 _JOINT = re.compile(
     r"(?:[,.;!?]? (?:and|then|also|plus|oh and)(?:,? (?:then|also|after that))?,?|[,.;!?]) ", re.IGNORECASE
 )
+_TIMED = r"\b(?:timer|alarm|reminder)\b"
 _QUOTING = re.compile(r"[\"“]|:\s|\b(?:saying|that says|when I say)\b", re.IGNORECASE)
 
 _FILLER = r"(?:(?:oh|ah|um+|uh+|wait|hang on|hold on|ok(?:ay)?|hmm+|great|thanks)\b[\s,.!]*)*"
@@ -83,7 +84,17 @@ def partings(words: str) -> list[tuple[str, str]]:
     quote = _QUOTING.search(words)
     joints = _JOINT.finditer(words, 0, quote.start() if quote else len(words))
     parts = ((words[: joint.start()], words[joint.end() :]) for joint in joints)
-    return [(first, rest) for first, rest in parts if " " in bare(first) and is_request(rest)]
+    whole = ((first, _with_verb(first, rest)) for first, rest in parts if " " in bare(first))
+    return [(first, rest) for first, rest in whole if is_request(rest)]
+
+
+def _with_verb(first: str, rest: str) -> str:
+    """After "set a timer…", "another for six minutes" and "an alarm at five" lean on its verb and noun."""
+    if not (earlier := re.search(_TIMED, first, re.IGNORECASE)):
+        return rest
+    if another := re.match(r"(?i)(?:another(?: one)?|(?:a second )?one) (?=(?:for|at|in|of) )", rest):
+        return f"set a {earlier[0]} {rest[another.end() :]}"
+    return f"set {rest}" if re.match(rf"(?i)(?:an?|another) (?:\S+ ){{0,3}}{_TIMED}", rest) else rest
 
 
 def leans_on_earlier(words: str) -> bool:

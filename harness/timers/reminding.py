@@ -7,7 +7,7 @@ from datetime import date
 from ..phrases.runs import runs, strangers, vocabulary, words_of
 from ..phrases.times import parse_delay, parse_moment, read_moment
 from ..tool import Arguments
-from .setting import MAKING, REPEATING, amended_when
+from .setting import MAKING, REPEATING, amended_when, with_time
 
 _CUE = re.compile(
     r"\b(?:(?:(?:don'?t forget|remember|be sure|make sure) (?:to|you) )?(?:"
@@ -56,13 +56,16 @@ _LATER = re.compile(r"(?:^| )(?:(?:for )?later(?: on)?|at a later time|in a (?:b
 _VAGUE = re.compile(r"(?:(?:do|get) )?(?:something|this|that|it|that thing|stuff)?(?: done)?", re.IGNORECASE)
 _NO_SUBJECT = re.compile(
     r"(?:what|which|who|whose|where|when|why|how|whether|if|again|at|in|on|by|before|after|from|with|and|or|is"
-    r"|are|list|app|email|letter|message|template|off)\b",
+    r"|are|the things|list|app|email|letter|message|template|off)\b",
     re.IGNORECASE,
 )
+_FOR_A_LIST = re.compile(r"(?:,|\bby|\band) (?:put|add)\w* (?:it |that )?(?:on|to) .*\blist\b", re.IGNORECASE)
 _INTENDING = re.compile(r"^(?:i|we) (?:need to|have to|must|want to|'ve got to|gotta) ", re.IGNORECASE)
 
 
 def read_reminder(words: str) -> Arguments | None:
+    if _FOR_A_LIST.search(words):
+        return None
     said = " ".join(words_of(words))
     repeats = REPEATING.search(said)
     said = " ".join(REPEATING.sub("", said).split())
@@ -92,6 +95,12 @@ def read_reminder(words: str) -> Arguments | None:
     # Without a time, "remind me of her name" and "tell me to relax" may be about something else.
     is_unsure = cue["weak"] or (link and link[1] == "of" and found and "text" in found)
     return None if found is None or (is_unsure and "when" not in found) else found
+
+
+def settle_reminder(arguments: Arguments, words: str) -> Arguments:
+    return with_time(
+        arguments, "when", words, lambda run: _is_time(run) or (run == arguments.get("when") and _moment(run))
+    )
 
 
 def amend_reminder(last: Arguments, fragment: str) -> Arguments | None:

@@ -2,6 +2,7 @@
 
 import re
 import time
+from collections.abc import Callable
 from datetime import datetime
 
 from ..phrases.asking import is_question
@@ -65,6 +66,26 @@ def read_timer(words: str) -> Arguments | None:
     if name is None or not (lengths or _is_wanted(rest)) or (name and not lengths and _builds(rest)):
         return None
     return _said(duration=lengths[0] if lengths else "", name=name)
+
+
+def settle_timer(arguments: Arguments, words: str) -> Arguments:
+    return with_time(arguments, "duration", words, parse_duration)
+
+
+def settle_alarm(arguments: Arguments, words: str) -> Arguments:
+    return with_time(arguments, "when", words, _moment)
+
+
+def with_time(arguments: Arguments, name: str, words: str, means: Callable[[str], object]) -> Arguments:
+    """A small model copies half of a time, or words that are none. With no time said, it is asked for."""
+    copied, rest = str(arguments.get(name, "")), {key: arguments[key] for key in arguments if key != name}
+    repeats = REPEATING.search(words)
+    times, _ = take(REPEATING.sub("", words), lambda run: means(run) or None)
+    whole = " ".join(times)
+    time_said = next((each for each in (whole, copied) if each and means(each)), "")
+    if repeats and name == "when":
+        time_said = f"{repeats[0]} {time_said}"
+    return {**rest, **_said(**{name: time_said})}
 
 
 def amend_timer(last: Arguments, fragment: str) -> Arguments | None:

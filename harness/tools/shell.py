@@ -38,6 +38,7 @@ def register(session: Session) -> None:
             hearing=Hearing(
                 read=_dictated,
                 asks={"command": "Which command?"},
+                settle=_as_installed,
                 composed=("command",),
                 sample=("how much disk space is left", {"command": "df -h ."}),
                 material=True,
@@ -56,6 +57,13 @@ def _dictated(words: str) -> Arguments | None:
     program = program if shutil.which(program) else program.lower()  # A recogniser writes "Git" and "LS".
     literal = said["named"] or program == "echo" or not _PROSE.search(f" {rest} ")
     return {"command": program + space + rest} if literal and shutil.which(program) else None
+
+
+def _as_installed(arguments: Arguments, _: str) -> Arguments:
+    """Many systems have `python` and `pip` only under their versioned names."""
+    program, space, rest = str(arguments.get("command", "")).partition(" ")
+    is_versioned = program and not shutil.which(program) and shutil.which(f"{program}3")
+    return {"command": f"{program}3{space}{rest}"} if is_versioned else arguments
 
 
 def command_need(command_line: str) -> Need:

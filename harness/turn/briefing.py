@@ -20,6 +20,8 @@ class Clue:
     text: str
     """One short line. A small model takes a twentieth of a second for each token."""
     untrusted: bool = False
+    repeated: bool = False
+    """The conversation has met this text before, so it does not count as more untrusted text."""
 
     def __str__(self) -> str:
         line = " ".join(self.text.split())
@@ -42,7 +44,7 @@ class Briefing:
             if (size := tokens(str(clue))) <= budget:
                 chosen.append(clue)
                 budget -= size
-        if any(clue.untrusted for clue in chosen):
+        if any(clue.untrusted and not clue.repeated for clue in chosen):
             log.note_untrusted()
         return chosen
 

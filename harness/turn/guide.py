@@ -30,6 +30,7 @@ logger = logging.getLogger(__name__)
 
 _TALK = (
     ("Who wrote Hamlet?", "Shakespeare wrote Hamlet."),
+    ("My bus never came this morning", "How annoying. I hope the day gets better."),
     ("Get me a taxi", "I can't do that."),
 )
 

@@ -6,7 +6,7 @@ from contextlib import aclosing
 from functools import partial
 
 from ...models.messages import GuidedRequest, Message
-from ..phrases.asking import is_question
+from ..phrases.asking import is_personal, is_question
 from ..phrases.examples import CANNOT, TALK
 from ..phrases.sentences import follow_up, leans_on_earlier
 from ..tool import Tool
@@ -74,6 +74,9 @@ class Guided:
         if _ABOUT_TIME.search(words):
             clues.insert(0, the_time())
         sure = route.score(route.first) >= SURE_SCORE and route.first in [tool.name for tool in tools]
+        if is_personal(words) and not earlier and (recall := means.registry.tools.get("recall")):
+            sure = True  # No model can know it, but a small one would guess.
+            tools += [recall] * (recall not in tools)
         asking = await choosing(
             self._opening(), means.registry, words, list(map(str, clues)), earlier, tools, talk=not sure
         )

@@ -20,7 +20,15 @@ from voicebox_desktop.app.window.front import WindowFront
 from voicebox_desktop.audio.events import Heard, State
 from voicebox_desktop.audio.threads import now
 from voicebox_desktop.harness import Tool
-from voicebox_desktop.harness.events import Announcement, CallEnded, Failed, ReplyCut, ReplyEnded, TurnEnded
+from voicebox_desktop.harness.events import (
+    Announcement,
+    CallEnded,
+    Failed,
+    ReplyCut,
+    ReplyEnded,
+    TurnEnded,
+    Working,
+)
 from voicebox_desktop.harness.turn.context import CUT_NOTE
 from voicebox_desktop.models.messages import ModelError
 
@@ -278,3 +286,70 @@ async def test_words_that_come_while_a_turn_is_dying_get_a_turn_of_their_own(des
         await d.rest()
         assert d.seen(ReplyEnded)[-1].text == "Paris."
         assert len(d.model.requests[-1].messages) == messages
+
+
+@virtual
+async def test_stop_drops_a_recording_that_is_not_yet_recognised(desk):
+    async with desk() as d:
+        d.words = "Take a note too late"
+        d.sound.press()
+        d.room.sound(said("Something was said."), now() + 0.2)
+        await asyncio.sleep(2)
+        await d.window.release()
+        await d.window.abort()
+        await d.sound.settled()
+        await d.rest()
+        assert not d.seen(TurnEnded)
+
+
+@virtual
+async def test_the_old_model_closes_only_after_its_turn(desk, monkeypatch):
+    turns_over_at_closing, go_on = [], asyncio.Event()
+
+    async def close(_):
+        turns_over_at_closing.append(len(d.seen(TurnEnded)))
+
+    monkeypatch.setattr("voicebox_desktop.app.core.chat.Chat.close", close)
+    monkeypatch.setattr("voicebox_desktop.app.core.assistant.Assistant.warm_model", lambda _: None)
+    async with desk() as d:
+        d.model.reply("It is ", go_on, "Paris.")
+        await d.window.send("The capital of France?")
+        await d.until(lambda: d.model.requests)
+        await d.assistant.settings.change({"model.name": "smollm2-360m"})
+        await asyncio.sleep(1)
+        go_on.set()
+        await d.until(lambda: turns_over_at_closing)
+        assert turns_over_at_closing == [1]
+        assert d.seen(ReplyEnded)[-1].text == "It is Paris."
+
+
+@virtual
+async def test_a_crashed_tool_and_a_failing_listener_leave_tracebacks_and_all_goes_on(desk, caplog):
+    async def crash(_):
+        raise KeyError
+
+    async with desk() as d:
+        d.assistant.session.registry.add_tool(Tool("crash", "", {"type": "object"}, crash))
+        d.assistant.settings.add(lambda _: 1 / 0, Settings)
+        await d.assistant.settings.change({"memory.instructions": "Call me Captain."})
+        d.model.reply(("crash", {})).reply("Sorry.")
+        await d.window.send("Go")
+        await d.rest()
+        assert "Call me Captain." in d.model.requests[0].instructions
+        assert d.seen(TurnEnded) == [TurnEnded("done")]
+        assert [record.exc_info[0] for record in caplog.records if record.exc_info] == [
+            ZeroDivisionError,
+            KeyError,
+        ]
+
+
+@virtual
+async def test_a_model_that_is_still_starting_is_mentioned_once(desk):
+    async with desk() as d:
+        d.model.reply(asyncio.Event())
+        await d.talk("The capital of France?")
+        await d.until(lambda: d.model.requests)
+        for fraction in (0.1, 0.2):
+            d.assistant.hub.emit(Working("Reading", fraction, True))
+        await d.voice.narrator.finish()
+        assert d.spoken.count("still starting") == 1

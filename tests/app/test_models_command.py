@@ -27,7 +27,12 @@ def named(result, flag):
 
 
 def test_the_list_marks_what_is_in_use(models):
-    expected = {("whisper", "base"), ("voice", "en_US-ljspeech-medium"), ("chat", "default")}
+    expected = {
+        ("whisper", "base"),
+        ("voice", "en_US-ljspeech-medium"),
+        ("chat", "default"),
+        ("embedder", "minilm"),
+    }
     assert named(models("--json"), "in_use") == expected
     assert "not installed, in use" in models().stdout
 

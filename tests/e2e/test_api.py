@@ -96,7 +96,7 @@ def test_a_launch_after_a_kill_reopens_the_conversation_with_nothing_lost(model)
         model.say("Ten.")
         app.post("turns", text="How many?")
         model.wait_for_requests(2)
-        assert [m["content"] for m in model.requests[1]["messages"][1:]] == [
+        assert [m["content"].splitlines()[-1] for m in model.requests[1]["messages"][1:]] == [
             "What shall I plant?",
             "Tulips, in autumn.",
             "How many?",

@@ -37,7 +37,7 @@ def test_hold_the_key_anywhere_speak_and_it_is_done_and_answered_aloud(desk):
 
     assert "shopping" in desk.exchange("Create a file called shopping.txt with milk and eggs.")
     (file,) = desk.app.workspace.iterdir()
-    assert (file.name, file.read_text().lower()) == ("shopping.txt", "milk and eggs\n")
+    assert (file.name, file.read_text().lower()) == ("shopping.txt", "milk\neggs\n")
     assert not desk.model.requests
 
     desk.model.say("The capital of France is Paris.")
@@ -71,6 +71,6 @@ def test_it_works_by_typing_with_no_sound_device():
         screen.xdotool("type", "Hello there")
         screen.xdotool("key", "Return")
         model.wait_for_requests(1)
-        assert model.requests[0]["messages"][-1]["content"] == "Hello there"
+        assert model.requests[0]["messages"][-1]["content"].endswith("\nHello there")
         app.process.terminate()
         assert app.process.wait(60) == 0

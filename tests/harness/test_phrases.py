@@ -18,8 +18,8 @@ async def bench(tmp_path):
 @pytest.mark.parametrize(
     ("words", "file", "content"),
     [
-        ("Create a file called shopping.txt with milk and eggs.", "shopping.txt", "milk and eggs\n"),
-        ("Create a file called Shopping dot T X T, with milk, eggs.", "shopping.txt", "milk, eggs\n"),
+        ("Create a file called shopping.txt with milk and eggs.", "shopping.txt", "milk\neggs\n"),
+        ("Create a file called Shopping dot T X T, with milk, eggs.", "shopping.txt", "milk\neggs\n"),
         ("Create a file called shopping. Text with milk.", "shopping.txt", "milk\n"),
         ("make a file named ideas please", "ideas.txt", ""),
         ("Take a note that Bob deserves a thank you", "notes.md", "- tea\n- Bob deserves a thank you\n"),

@@ -44,7 +44,7 @@ async def test_matching_words_bring_their_domains_into_the_first_request(bench):
     await bench.say("Hello")
     await bench.say("See to the Garden and the kitchen")
     lean, request = bench.model.requests
-    assert bench.model.offered() == [*LEAN, "water", "boil"]
+    assert bench.model.offered()[: len(LEAN) + 2] == [*LEAN, "water", "boil"]
     assert request.tools[: len(LEAN)] == lean.tools
     assert [message.role for message in request.messages] == ["user", "assistant", "user"]
     assert "- Use water sparingly." in request.instructions

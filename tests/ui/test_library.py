@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QFileDialog, QLineEdit
 
 from tests.support.qt import click, pump, shown, texts, until
 from tests.ui.rig import PROJECT
+from voicebox_desktop.app.errors import Failure
 from voicebox_desktop.harness.events import ConversationSummary, Project
 from voicebox_desktop.ui.bars import ProjectButton
 from voicebox_desktop.ui.dialogs.history import HistoryDialog
@@ -43,7 +44,7 @@ def test_projects_are_switched_and_opened_from_the_menu(rig, tmp_path):
 
 
 def test_a_refused_project_name_stays_to_be_corrected(qt, rig):
-    rig.commands.answers["create_project"] = ValueError("That name is taken.")
+    rig.commands.answers["create_project"] = Failure("That name is taken.")
     choose(rig, "New project…")
     dialog = qt.activeModalWidget()
     QTest.keyClicks(dialog.findChild(QLineEdit), "Home")

@@ -4,6 +4,7 @@ import threading
 import pytest
 
 from tests.support.qt import pump, until
+from voicebox_desktop.app.errors import explain
 from voicebox_desktop.harness.events import Notice
 from voicebox_desktop.ui.widgets import Label
 
@@ -16,7 +17,7 @@ def seen(link):
 
 
 async def fail():
-    raise OSError("The disk is full.")
+    raise OSError(28, "The disk is full")
 
 
 def test_events_and_results_arrive_in_order_on_qts_thread(link, seen):
@@ -50,4 +51,4 @@ def test_the_loop_gets_answers_and_errors_from_qts_thread(link, seen):
     until(lambda: seen)
     link.send(link.on_qt(lambda: 1 / 0), failed=seen.append)
     until(lambda: len(seen) == 2)
-    assert seen == [threading.main_thread(), "division by zero"]
+    assert seen == [threading.main_thread(), explain(ZeroDivisionError())]

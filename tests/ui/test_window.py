@@ -114,7 +114,7 @@ def test_dropped_files_are_copied_and_never_moved(qt, rig):
         qt.sendEvent(rig.window, event)
         assert event.dropAction() == Qt.DropAction.CopyAction
     assert rig.sent() == [("attach", [Path("/data/sales.csv")])]
-    assert "sales.csv" in rig.entry.toPlainText()
+    until(lambda: "sales.csv" in texts(rig.window))
 
 
 @pytest.mark.parametrize("reason", Drop)

@@ -7,12 +7,13 @@ from PySide6.QtWidgets import QWidget
 
 from ..widgets import STRETCH, Button, Glyph, Label, clear, column, row
 
-# With a small model, only spoken phrases, which need no model at all.
+# With a small model, only what needs no model at all.
 PHRASES = (
     ("file-plus-outline", "Create a file called shopping.txt with milk and eggs"),
     ("note-edit-outline", "Take a note: call the dentist on Monday"),
     ("timer-outline", "Set a timer for five minutes"),
-    ("clock-outline", "What time is it?"),
+    ("clock-outline", "What time is it in Tokyo?"),
+    ("run", "Start tracking my runs"),
 )
 REQUESTS = (
     ("text-box-outline", "Plan a three-day trip to Lisbon"),

@@ -47,7 +47,7 @@ async def test_a_bad_call_names_its_cause(bench, arguments, cause):
 
 async def test_a_written_file_is_shown_before_the_turn_ends_and_leaves_when_undone(bench):
     await bench.say("Create a file called shopping.txt with milk and eggs")
-    assert bench.canvas.front.rendering.text == "milk and eggs\n"
+    assert bench.canvas.front.rendering.text == "milk\neggs\n"
     await bench.say("undo that")
     assert bench.canvas.front is None
 

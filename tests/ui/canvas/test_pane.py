@@ -19,7 +19,7 @@ def test_the_empty_canvas_suggests_what_works_with_the_model(easel, link):
     until(lambda: buttons(easel.pane, REQUESTS[0][1]))
     link.post(SetupChanged("light", "", "small", weak_model=True))
     click(easel.pane, PHRASES[0][1])
-    until(lambda: "milk and eggs" in (easel.pane.front.text() if easel.pane.front else ""))
+    until(lambda: "milk\neggs" in (easel.pane.front.text() if easel.pane.front else ""))
     assert not easel.bench.model.requests
 
 
