@@ -88,7 +88,7 @@ class Understanding:
             return [Request(words, route, taught)]
         if asked and not is_request(words) and (answer := await self._answer(asked, words)):
             return [Request(words, route, answer)]
-        if last and (amended := await self._follow_up(last, words)):
+        if amended := await self._follow_up(last, words):
             return [Request(words, route, amended)]
         if parts := await self._parts(words, MOST_REQUESTS):
             return parts
@@ -142,11 +142,11 @@ class Understanding:
             arguments = None if value is None else {**asked.arguments, asked.missing: value}
         return None if arguments is None else Intent(tool, arguments)
 
-    async def _follow_up(self, last: Made, words: str) -> Intent | None:
+    async def _follow_up(self, last: Made | None, words: str) -> Intent | None:
         if (follow := follow_up(words)) is None:
             return None
         intent = await self._read(follow.rest, await self._router.route(follow.rest))
-        if not is_request(follow.rest) and not (intent and intent.tool.name != last.tool and follow.insists):
+        if last and not is_request(follow.rest) and not (intent and intent.tool.name != last.tool and follow.insists):
             intent = await self._amend(last, follow.rest) or intent
         return intent and as_correction(intent, words, last)
 

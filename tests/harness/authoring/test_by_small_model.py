@@ -34,8 +34,8 @@ async def test_a_refused_tracker_leaves_no_tool(bench):
 
 
 async def test_a_tool_s_code_is_tried_before_it_is_offered(bench):
-    bench.model.reply("def triple(number):\n    return nothing * 3\n")
-    bench.model.reply("def triple(number):\n    return number * 3\n")
+    bench.model.reply("def triple(number: float):\n    return nothing * 3\n")
+    bench.model.reply("def triple(number: float):\n    return number * 3\n")
     await bench.say("Make a tool that triples a number")
     assert len(bench.model.requests) == 2
     (made,) = [tool for tool in bench.session.registry.tools.values() if tool.origin == "authored"]
@@ -44,7 +44,7 @@ async def test_a_tool_s_code_is_tried_before_it_is_offered(bench):
 
 async def test_code_that_never_runs_is_never_offered(bench):
     for _ in range(5):
-        bench.model.reply("def triple(number):\n    return nothing * 3\n")
+        bench.model.reply("def triple(number: float):\n    return nothing * 3\n")
     await bench.say("Make a tool that triples a number")
     assert not bench.person.questions
     assert bench.results[-1].status == "error"

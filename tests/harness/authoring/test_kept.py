@@ -113,7 +113,7 @@ async def test_a_tool_found_in_a_project_is_inert_and_cannot_replace_a_built_in(
     async with Bench(tmp_path) as bench:
         assert "helper and read_file" in bench.seen(Notice)[0].text
         bench.model.reply("Pong.")
-    assert await bench.say("ping") == "Pong."
+        assert await bench.say("ping") == "Pong."
         assert "helper" not in bench.model.offered()
         assert (await bench.call("keep_tool", name="helper", scope="everywhere")).status == "error"
         with pytest.raises(ToolError, match="built-in"):
