@@ -107,6 +107,8 @@ class Hearing:
     """The only values that a small model may give some arguments, for these words."""
     settle: Callable[[Arguments, str], Reading] | None = None
     """A small model's arguments for these words, with what it left out and the context makes plain."""
+    suits: Callable[[str], bool] | None = None
+    """False for words that cannot be meant for it, however like its examples they are."""
     composed: tuple[str, ...] = ()
     """Arguments that a small model writes itself. All others it can only copy from the person's words."""
     sample: tuple[str, Arguments] | None = None

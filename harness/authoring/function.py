@@ -55,6 +55,11 @@ def read_function(reply: str) -> Function:
     for name, value in defaults.items():
         properties[name] |= {} if value is None else {"default": value}
     trial = {name: (defaults | example).get(name, _sample(schema)) for name, schema in properties.items()}
+    for node in (child for each in functions.values() for child in ast.walk(each)):
+        if isinstance(node, ast.arg):  # The hints have served, and small models import them wrongly.
+            node.annotation = None
+        elif isinstance(node, ast.FunctionDef):
+            node.returns = None
     # Only constants that the functions use: the rest is the model's own demonstration.
     free = (
         {name for node in functions.values() for name in _names(node)} - properties.keys() - functions.keys()
@@ -62,7 +67,7 @@ def read_function(reply: str) -> Function:
     kept = [
         node
         for node in module.body
-        if isinstance(node, ast.Import | ast.ImportFrom)
+        if (isinstance(node, ast.Import | ast.ImportFrom) and getattr(node, "module", "") != "typing")
         or node in functions.values()
         or (
             isinstance(node, ast.Assign | ast.AnnAssign)

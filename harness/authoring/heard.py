@@ -33,7 +33,7 @@ def hearing(
 ) -> Hearing:
     if form:
         reader = Reader(form, is_alone)
-        return Hearing(reader.read, reader.amend, form.asks, everyday=True)
+        return Hearing(reader.read, reader.amend, form.asks, settle=reader.settle, everyday=True)
     asks = {
         name: f"What is the {name.replace('_', ' ')}?" for name in definition.parameters.get("required", ())
     }

@@ -18,7 +18,8 @@ SPOKEN_CHARACTERS = 60
 
 _TASK = (
     "Write one short Python function for this task: {purpose}\n"
-    "Give it type hints and return the result. No docstring or comments. End with one example call."
+    "Give it as few arguments as it needs, with type hints, and return the result. No docstring or comments. "
+    "End with one example call."
 )
 _AGAIN = "{task}\nThis attempt failed:\n{code}\n{error}\nWrite it another way."
 _NEEDS_THE_WORLD = re.compile(
@@ -99,6 +100,9 @@ async def _working_function(shelf: Shelf, purpose: str) -> tuple[Function, Any]:
             value = await shelf.sandbox.run(f"{code}\n{function.call}", function.trial, (), _no_call)
             if value == "":
                 raise ToolError("The function returned nothing.")
+            given = list(function.trial.values())
+            if any(each is False for each in given) and not isinstance(value, bool) and value in given:
+                raise ToolError("With its switch off it returned its argument. Leave the switch out.")
             return function, value
         except ToolError as error:
             problem = str(error)

@@ -54,6 +54,9 @@ class Ear:
         """Code knows better than a small model which list is meant."""
         name = named[0] if (named := mention(words)) else arguments.get("list", "")
         items = arguments.get("items", "")
+        if not named and action in ("remove", "tick"):
+            holders = await asyncio.to_thread(self._holders, items)
+            name = self._workspace.name(holders[0].path) if len(holders) == 1 else name
         said = Said(action, name, "" if mention(items) or items == name else items)
         return await asyncio.to_thread(self._completed, said, self._in_play())
 
@@ -78,9 +81,11 @@ class Ear:
         if said.action == "name":
             return {}
         if said.name is None:  # "Add bread" and "tick off the dentist" are about a list only if one fits.
-            if said.action == "add":
+            if said.action in ("add", "ask"):
                 return (
-                    self._completed(said, in_play) if in_play and not _NO_THING.search(said.items) else None
+                    self._completed(said, in_play)
+                    if in_play and (said.action == "ask" or not _NO_THING.search(said.items))
+                    else None
                 )
             holders = self._holders(said.items) if in_play or said.action == "tick" else []
             return self._completed(said, in_play) if holders else None
@@ -104,6 +109,7 @@ class Ear:
         if in_play and len(holders) != 1:
             return in_play
         lists = holders or all_lists(self._workspace)
+        lists = [kept for kept in lists if said.to_buy and kind_of(kept.name) == kind_of("shopping")] or lists
         return self._workspace.name(lists[0].path) if len(lists) == 1 else ""
 
     def _holders(self, items: str) -> list[Kept]:

@@ -99,6 +99,10 @@ _FORMS = {
     ),
 }
 _WITHOUT_A_LIST = {
+    "ask": (
+        r"what(?:'s| is| else is)(?: left)? on (?:it|there)(?: now| so far)?",
+        r"read it(?: back| out)(?: to me)?",
+    ),
     "add": (
         rf"{_ADD} {_ITEMS} {_ONTO} (?:it|there){_AFTERTHOUGHT}",
         rf"add {_ITEMS}(?: instead| too| as well)?",
@@ -163,6 +167,7 @@ class Said(NamedTuple):
     items: str = ""
     by_name_alone: bool = False
     """Nothing says that the name is a list's."""
+    to_buy: bool = False
 
 
 def mention(words: str) -> tuple[str, str] | None:
@@ -186,11 +191,8 @@ def understand(words: str) -> Said | None:
     )
     reason = _REASON.fullmatch(words)
     if reason and (said := _order(reason["order"])) and _POINTS_BACK.fullmatch(said.items):
-        return said._replace(
-            items=re.sub(r"(?i)^(?:buy|get) ", "", reason["thing"])
-            if said.name != "todo"
-            else reason["thing"]
-        )
+        thing = reason["thing"] if said.name == "todo" else re.sub(r"(?i)^(?:buy|get) ", "", reason["thing"])
+        return said._replace(items=thing, to_buy=bool(re.search(r"(?i)\b(?:out of|low on|buy) ", words)))
     said = _order(words) or (_order(reason["order"]) if reason else None)
     if said and (_POINTS_BACK.fullmatch(said.items) or _NEEDS_THOUGHT.search(said.items)):
         return None

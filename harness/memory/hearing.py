@@ -99,6 +99,12 @@ def asks_for_name(words: str) -> bool:
     return bool(_OWN_NAME.fullmatch(words)) and (" " in words)
 
 
+def states_a_fact(words: str) -> bool:
+    return bool(
+        re.match(r"(?i)(?:my|our) [\w' -]+?(?: is| are|'s(?= called| named)) \S", words)
+    ) and not is_question(words)
+
+
 def wants_a_fact(words: str) -> bool:
     """False where advice is wanted, which a fact only bears on: "what should I cook"."""
     return not re.search(

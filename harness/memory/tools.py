@@ -64,6 +64,7 @@ def register(session: Session, notes: Looking) -> None:
                 memory.read_question,
                 settle=lambda _, words: {"query": words},
                 choices=lambda _: {"query": []},
+                suits=lambda words: not hearing.states_a_fact(words),
             ),
         ),
         Tool(

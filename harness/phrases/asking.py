@@ -3,7 +3,8 @@
 import re
 
 _COURTESY = re.compile(
-    r"^(?:(?:hey|hi|hello|ok(?:ay)?|oh|um+|uh+|so|well|right|now|also|and|just|voice ?box|please|kindly"
+    r"^(?:(?:hey|hi|hello|ok(?:ay)?|oh|ah|um+|uh+|erm*|hmm+|let me (?:see|think)(?=,)"
+    r"|so|well|right|now|also|and|just|voice ?box|please|kindly"
     r"|is it possible (?:for you )?to|(?:is there )?any chance you (?:can|could)|why don't you"
     r"|i was wondering if you could|i wonder if you could|be a dear and|go on|make sure to|if you could"
     r"|go ahead and|(?:can|could|would|will) you(?: mind)?|do me a favou?r and|let's|let us"
@@ -14,7 +15,7 @@ _COURTESY = re.compile(
 )
 _THANKS = re.compile(r"(?:[\s,.!?]+(?:please|thanks|thank you|for me|will you|would you))+$", re.IGNORECASE)
 _QUESTION = re.compile(
-    r"(?:what|which|who|whose|where|when|why|how)(?:'?s|'re|'d)?\b(?! about\b)"
+    r"(?:what|which|who|whose|where|when(?! (?:i|we|you) )|why|how)(?:'?s|'re|'d)?\b(?! about\b)"
     r"|.* (?:is|are) what$"
     r"|(?:is|are|was|were|am|did|does|has|should)(?:n't)?\b"
     r"|(?:do|don't|have|haven't|had) (?:i|we|you|they)\b"

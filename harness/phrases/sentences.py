@@ -17,7 +17,7 @@ _JOINT = re.compile(
 _TIMED = r"\b(?:timer|alarm|reminder)\b"
 _QUOTING = re.compile(r"[\"“]|:\s|\b(?:saying|that says|when I say)\b", re.IGNORECASE)
 
-_FILLER = r"(?:(?:oh|ah|um+|uh+|wait|hang on|hold on|ok(?:ay)?|hmm+|great|thanks)\b[\s,.!]*)*"
+_FILLER = r"(?:(?:oh|ah|um+|uh+|erm*|wait|hang on|hold on|ok(?:ay)?|hmm+|great|thanks)\b[\s,.!]*)*"
 _OBJECTING = r"(?:(?:no+|nope|sorry|oops|actually|wait|scratch that|on second thoughts?)\b[\s,.!]*)+"
 _RESTATING = (
     r"(?:(?:i (?:meant|mean|said)(?: to say)?|(?:can you |could you |let's |better |please )?"

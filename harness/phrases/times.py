@@ -102,7 +102,9 @@ def revised_moment(earlier: float, text: str, now: float) -> float | None:
 def _on(day: date | None, words: str) -> Moment | None:
     words, period = _take(_PERIOD, words)
     words, meridiem = _take(_MERIDIEM, words)
-    words = re.sub(r"^(?:at|by|around)(?: about| around| exactly)? (?=.)| ?o'? ?clock| sharp$", "", words)
+    words = re.sub(
+        r"^(?:at|by|around)(?: about| around| exactly)? (?=.)|(?<=\w) ?o'? ?clock| sharp$", "", words
+    )
     times = _times_of_day(words, meridiem, period) if words else []
     return Moment(day, times, period) if times or not (words or meridiem) else None
 

@@ -18,6 +18,10 @@ _OPENING = re.compile(
 )
 _CLOSING = re.compile(r"(?i)(?:[ ,]+(?:is|equals?|equal to|makes?|comes? to|be|what|how much)|[ =?.])+$")
 _MONEY = re.compile(r"(?i)[$£€]|\b(?:dollar|buck|euro|pound|quid)s?\b")
+_WITH_CENTS = re.compile(
+    r"(?i)(\d) (?:dollar|euro|pound)s? (?:and (?=\d\d (?:cents|pence)))?"
+    r"(\d\d)\b(?: cents| pence)?(?! ?(?:%|per|ways))"
+)
 _SYMBOLS = {"dollar": "$", "buck": "$", "euro": "€", "pound": "£", "quid": "£"}
 _NUMBER = r"\d+(?:/\d+)?"
 _PEOPLE = re.compile(
@@ -99,7 +103,7 @@ def _trimmed(words: str) -> str:
 
 
 def _signs(words: str) -> str:
-    return in_signs(_MONEY.sub(" ", _trimmed(words)))
+    return in_signs(_MONEY.sub(" ", _WITH_CENTS.sub(r"\1.\2", _trimmed(words))))
 
 
 def _currency(words: str) -> str:

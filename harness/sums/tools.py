@@ -2,7 +2,7 @@
 
 from ..registry import Domain
 from ..session import Session
-from ..tool import Hearing, Tool, parameters
+from ..tool import Arguments, Hearing, Tool, parameters
 from . import questions, units
 
 SUMS = Domain(
@@ -13,6 +13,16 @@ SUMS = Domain(
         r"|\b(?:in|to) (?:celsius|fahrenheit|kilo\w+|miles|grams)\b",
     ),
 )
+
+
+def _settle_conversion(arguments: Arguments, _: str) -> Arguments:
+    """A small model fills every blank, if need be with the unit that it has just used."""
+    amount = arguments.get("amount", "").lower().split()
+    is_real = {
+        "to": arguments.get("to", "").lower() not in amount,
+        "rate": any(map(str.isdigit, arguments.get("rate", ""))),
+    }
+    return {name: value for name, value in arguments.items() if is_real.get(name, True)}
 
 
 def register(session: Session) -> None:
@@ -49,6 +59,7 @@ def register(session: Session) -> None:
                 units.read_conversion,
                 units.amend_conversion,
                 {"amount": "What shall I convert?", "to": "To which unit?"},
+                settle=_settle_conversion,
                 everyday=True,
             ),
         ),

@@ -48,7 +48,7 @@ _ALARM = re.compile(
 )
 _NO_NAME = re.compile(
     r"\b(?:cancel|stop|delete|remove|clear|kill|scrap|end|pause|resume|re(?:set|start)|change|move|extend|snooze"
-    r"|check|show|list|more|extra|less|left|not?|don't|never|then|or|but|if|until|before|every|it|them|what"
+    r"|check|show|list|more|extra|less|left|not?|don't|never|then|or|but|if|until|before|every|it|that|this|them|what"
     r"|python|javascript|java|html|css|react|bash|code|script|function|class|app|website|page|widget|game"
     r"|lights?|heating|thermostat|tv|sleep|smoke|fire|car|house|home|burglar|security|sound|tone|volume)\b"
 )

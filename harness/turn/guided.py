@@ -23,13 +23,22 @@ MOST_TOOLS = 4
 TOOL_SHARE = 0.4
 CLUE_TOKENS = 110
 EARLIER_EXCHANGES = 2
+COMPOSING_SCORE = 0.3
 CANNOT_SCORE = 0.45
+CANNOT_ORDER_SCORE = 0.3
 
 _ABOUT_TIME = re.compile(
     r"\b(?:today|tonight|tomorrow|yesterday|now|late|early|current|(?:this|next|last) (?:week|month|year)"
     r"|time|date|day|year|old|ago|season|morning|afternoon|evening)\b",
     re.IGNORECASE,
 )
+
+
+def _is_beyond(words: str, score: float, tools: Sequence[Tool]) -> bool:
+    """A model may know an answer, but it can only pretend to obey an order."""
+    if is_question(words):
+        return score >= CANNOT_SCORE and not tools
+    return score >= CANNOT_ORDER_SCORE and all(tool.read_only and not tool.needs for tool in tools)
 
 
 class Choice:
@@ -63,7 +72,7 @@ class Guided:
         means, words = self._means, request.words
         await means.catch_up()
         route, tools = await self.candidates(request)
-        if route.first == CANNOT and route.score(CANNOT) >= CANNOT_SCORE and not tools:
+        if route.first == CANNOT and _is_beyond(words, route.score(CANNOT), tools):
             return None
         earlier = earlier[-EARLIER_EXCHANGES:] if leans_on_earlier(words) else ()
         last = earlier[-1].call if earlier else None
@@ -96,7 +105,10 @@ class Guided:
         likely = route.likely(MOST_TOOLS, TOOL_SHARE)
         if route.first in (TALK, CANNOT) and route.score(route.first) >= SURE_SCORE:
             likely = route.likely(MOST_TOOLS, 0.6)
-        tools = usable(likely)
+        # Where a small model writes an argument itself, it makes one up for words that it cannot place.
+        tools = [
+            t for t in usable(likely) if not t.hearing.composed or route.score(t.name) >= COMPOSING_SCORE
+        ]
         for group in groups:
             best = max(usable(group), key=lambda tool: route.score(tool.name), default=None)
             tools += [best] if best and best not in tools else []

@@ -59,6 +59,8 @@ class Request:
 
 def fits(tool: Tool, words: str) -> bool:
     """A question never becomes a change."""
+    if tool.hearing.suits and not tool.hearing.suits(bare(words)):
+        return False
     return tool.read_only or tool.hearing.material or not is_question(words)
 
 
@@ -90,6 +92,8 @@ class Understanding:
             return [Request(words, route, answer)]
         if amended := await self._follow_up(last, words):
             return [Request(words, route, amended)]
+        if last and not is_request(words) and (entry := await self._first_entry(last, words)):
+            return [Request(words, route, entry)]
         if parts := await self._parts(words, MOST_REQUESTS):
             return parts
         intent = await self._read(words, route)
@@ -126,7 +130,10 @@ class Understanding:
         tools = self._registry.tools
         if match := self._registry.phrases.match(words):
             return Intent(tools[match.target], match.arguments, by_phrase=True)
-        for tool in filter(None, map(tools.get, route.likely(READERS_TRIED, READER_SHARE))):
+        unseen = [name for name, tool in tools.items() if tool.hidden]  # No model could choose these.
+        for tool in filter(
+            None, map(tools.get, dict.fromkeys([*route.likely(READERS_TRIED, READER_SHARE), *unseen]))
+        ):
             if fits(tool, words) and (arguments := await _heard(tool.hearing.read, bare(words))) is not None:
                 return Intent(tool, arguments)
         return None
@@ -146,9 +153,23 @@ class Understanding:
         if (follow := follow_up(words)) is None:
             return None
         intent = await self._read(follow.rest, await self._router.route(follow.rest))
-        if last and not is_request(follow.rest) and not (intent and intent.tool.name != last.tool and follow.insists):
+        if (
+            last
+            and not is_request(follow.rest)
+            and not (intent and intent.tool.name != last.tool and follow.insists)
+        ):
             intent = await self._amend(last, follow.rest) or intent
         return intent and as_correction(intent, words, last)
+
+    async def _first_entry(self, last: Made, words: str) -> Intent | None:
+        """Figures that come straight after a tool was made are for that tool: "128 over 82" is no sum."""
+        maker, tools = self._registry.tools.get(last.tool), self._registry.tools.values()
+        made = [tool for tool in tools if tool.origin == "authored"]
+        if not (made and last.done and maker and maker.domain == "authoring" and not maker.read_only):
+            return None
+        arguments = await _heard(made[-1].hearing.settle, {}, bare(words)) or {}
+        has_figure = any(isinstance(value, int | float) for value in arguments.values())
+        return Intent(made[-1], arguments) if has_figure else None
 
     async def _amend(self, last: Made, fragment: str) -> Intent | None:
         tool = self._registry.tools.get(last.tool)

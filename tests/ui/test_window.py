@@ -48,7 +48,7 @@ def test_enter_sends_and_shift_enter_adds_a_line(rig):
 
 
 def test_words_that_could_not_be_sent_come_back(rig):
-    rig.commands.answers["send"] = OSError("The disk is full.")
+    rig.commands.answers["send"] = OSError(28, "The disk is full")
     QTest.keyClicks(rig.entry, "hello")
     click(rig.window, "Send")
     until(lambda: "The disk is full." in texts(rig.window))

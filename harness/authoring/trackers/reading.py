@@ -72,6 +72,16 @@ class Reader:
         entry = self._sentence(words, meant)
         return self._several(words, meant) if entry is None else self._finished(entry)
 
+    def settle(self, arguments: Arguments, words: str) -> Arguments:
+        """Once a small model has chosen this tool, code reads the words better. A model fills every blank."""
+        values = list(arguments.values())
+        once = {
+            n: v
+            for n, v in arguments.items()
+            if not isinstance(v, str) or list(arguments)[values.index(v)] == n
+        }
+        return self.read(words, meant=True) or once
+
     def amend(self, arguments: Arguments, fragment: str) -> Arguments | None:
         form = self._form
         if ALSO in arguments or len(fragment) > MAX_ENTRY_CHARACTERS:
@@ -129,6 +139,8 @@ class Reader:
         outside = rest.replace(text, "") if text and not re.search(r" for \w+$", text) else rest
         if not (meant or placed or self._is_cue(outside)):
             priced = UNIT in entry and bool(form.measured and form.measured.measure == "money")
+            # "82 kilos this morning" can be little else.
+            firm = firm or (UNIT in entry and form.day in entry and not _SPEAKER.match(rest))
             return (
                 entry if firm and counted and (priced or (not (text or noted) and self._is_alone())) else None
             )

@@ -48,3 +48,9 @@ async def test_code_that_never_runs_is_never_offered(bench):
     await bench.say("Make a tool that triples a number")
     assert not bench.person.questions
     assert bench.results[-1].status == "error"
+
+
+async def test_figures_said_straight_after_a_tracker_is_started_are_its_first_entry(bench):
+    await bench.say("Start tracking my blood pressure")
+    assert "131" in await bench.say("131 over 84")
+    assert bench.results[-1].change

@@ -3,6 +3,7 @@ import codecs
 import pytest
 
 from tests.support.session import Bench, ScriptedModel
+from voicebox_desktop.ui.canvas.invitation import PHRASES
 
 
 @pytest.fixture
@@ -77,3 +78,21 @@ async def test_a_list_keeps_the_form_that_it_was_saved_in(bench, before, after):
     assert file.read_bytes().rstrip(b"\r\n") == after.rstrip(b"\r\n")
     await bench.say("Undo that")
     assert file.read_bytes() == before
+
+
+async def test_what_has_run_out_goes_on_the_shopping_list(bench):
+    await bench.say("We've run out of flour, stick it on the list")
+    assert text(bench).endswith("flour\n")
+
+
+async def test_every_suggestion_for_a_small_model_needs_none(bench):
+    bench.person.otherwise = "once"
+    (bench.workspace / "shopping.txt").unlink()
+    for _, words in PHRASES:
+        await bench.say(words)
+    assert [result.status for result in bench.results] == ["ok"] * len(PHRASES)
+
+
+async def test_it_is_the_list_that_was_just_changed(bench):
+    await bench.say("Put jam on the shopping list")
+    assert "milk, eggs and jam" in await bench.say("What's on it now?")

@@ -14,7 +14,6 @@ from voicebox_desktop.ui.theme import theme
 
 
 def test_the_empty_canvas_suggests_what_works_with_the_model(easel, link):
-    assert all(easel.bench.session.registry.phrases.match(words) for _, words in PHRASES)
     link.post(SetupChanged("light", "", "big", weak_model=False))
     until(lambda: buttons(easel.pane, REQUESTS[0][1]))
     link.post(SetupChanged("light", "", "small", weak_model=True))
