@@ -1,6 +1,6 @@
 """Launching, `voicebox ctl`, and what an idle Voicebox costs, as a real process under Xvfb and PulseAudio.
 
-python -m benchmarks.footprint
+python -m benchmarks.footprint [--against COMMAND]
 """
 
 import argparse
@@ -8,6 +8,7 @@ import os
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 from statistics import median
 
@@ -59,6 +60,16 @@ def seconds_to_run(*argv: str) -> float:
     return time.monotonic() - began
 
 
+def settle(app: RunningApp, sound: SoundServer, scratch: Path) -> None:
+    """One spoken turn, and the wait until the microphone has closed."""
+    app.post("press")
+    wait_until(lambda: app.status()["audio"]["in"]["received"])
+    sound.play(speech.write_wav(scratch / "said.wav", speech.spoken("How are you today?")))
+    app.post("release")
+    wait_until(lambda: app.status()["audio"]["out"]["delivered"])
+    time.sleep(MICROPHONE_LINGERS_SECONDS)
+
+
 def load(app: RunningApp, seconds: float) -> str:
     processes = [psutil.Process(app.process.pid), *psutil.Process(app.process.pid).children(recursive=True)]
     before = sum(sum(process.cpu_times()[:2]) for process in processes)
@@ -70,7 +81,7 @@ def load(app: RunningApp, seconds: float) -> str:
 
 def compare(label: str, ours: list[float], baseline_label: str, baseline: list[float]) -> None:
     ratio = median(ours) / median(baseline)
-    print(f"{label}: {1000 * median(ours):.0f} ms, {ratio:.1f} times {baseline_label}", flush=True)
+    print(f"{label}: {1000 * median(ours):.0f} ms, {ratio:.2f} times {baseline_label}", flush=True)
 
 
 def measure(screen: Display, sound: SoundServer, scratch: Path, rounds: int, idle: float) -> None:
@@ -87,12 +98,7 @@ def measure(screen: Display, sound: SoundServer, scratch: Path, rounds: int, idl
     compare("launch to recording", [ours[1] for ours, _ in pairs], "an empty Qt window", empty)
 
     with RunningApp() as app:
-        app.post("press")
-        wait_until(lambda: app.status()["audio"]["in"]["received"])
-        sound.play(speech.write_wav(scratch / "said.wav", speech.spoken("How are you today?")))
-        app.post("release")
-        wait_until(lambda: app.status()["audio"]["out"]["delivered"])
-        time.sleep(MICROPHONE_LINGERS_SECONDS)
+        settle(app, sound, scratch)
         print(f"idle, push-to-talk: {load(app, idle)}", flush=True)
         runs = [
             (seconds_to_run(VOICEBOX, "ctl", "status"), seconds_to_run(sys.executable, "-c", ""))
@@ -107,10 +113,32 @@ def measure(screen: Display, sound: SoundServer, scratch: Path, rounds: int, idl
             print(f"idle, hands-free in a quiet room: {load(app, idle)}")
 
 
+def against(other: str, screen: Display, sound: SoundServer, scratch: Path, rounds: int, idle: float) -> None:
+    """Beside another release's `voicebox` command, each with a home of its own and a settings file."""
+    homes = {VOICEBOX: scratch / "ours", other: scratch / "theirs"}
+    launches, controls = {command: [] for command in homes}, {command: [] for command in homes}
+    for home in homes.values():
+        home.mkdir()
+        (home / "settings.toml").write_text("[speech]\nspeed = 1.1\n")
+    for command in [*homes] * (rounds + 1):
+        os.environ["VOICEBOX_HOME"] = str(homes[command])
+        launches[command].append(time_to_window(screen, [command])[0])
+    compare("launch to the window", launches[VOICEBOX][1:], "the other's", launches[other][1:])
+    for command, home in homes.items():
+        os.environ["VOICEBOX_HOME"] = str(home)
+        with RunningApp(command=[command]) as app:
+            settle(app, sound, scratch)
+            print(f"idle, {command}: {load(app, idle)}", flush=True)
+            for each in [*homes] * 20:
+                controls[each].append(seconds_to_run(each, "ctl", "status"))
+    compare("voicebox ctl status", controls[VOICEBOX], "the other's", controls[other])
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--idle", type=float, default=20, help="seconds for each idle measurement")
+    parser.add_argument("--against", metavar="COMMAND", help="another release's voicebox command")
     args = parser.parse_args()
     with (
         ModelServer(lambda request: "Very well, thank you.") as model,
@@ -119,7 +147,8 @@ def main() -> None:
         SoundServer() as sound,
     ):
         os.environ.update(screen.env | sound.env)
-        measure(screen, sound, scratch, args.rounds, args.idle)
+        run = partial(against, args.against) if args.against else measure
+        run(screen, sound, scratch, args.rounds, args.idle)
 
 
 if __name__ == "__main__":
