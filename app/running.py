@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..audio.devices import Devices
 from ..harness.timers.keeping import keep_time
+from ..models.memory import release_free_memory
 from ..ui.events import Quitting
 from .api.door import own_door
 from .api.instance import publish_door
@@ -85,3 +86,4 @@ class Application:
     async def _warm_router(self) -> None:
         await self.assistant.fetch_embedder()
         await self.assistant.session.router.route("hello")
+        await asyncio.to_thread(release_free_memory)

@@ -147,6 +147,7 @@ def main() -> None:
         SoundServer() as sound,
     ):
         os.environ.update(screen.env | sound.env)
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Nobody's launch compiles the source each time.
         run = partial(against, args.against) if args.against else measure
         run(screen, sound, scratch, args.rounds, args.idle)
 

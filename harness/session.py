@@ -4,12 +4,12 @@ import asyncio
 import logging
 from collections import deque
 from collections.abc import Coroutine, Mapping
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, aclosing
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from ..models.messages import ChatModel, ChatRequest, Message, ToolSpec, has_trait
+from ..models.messages import ChatModel, ChatRequest, Message, TextDelta, ToolSpec, has_trait
 from .authority.gate import Gate
 from .emitter import Emitter
 from .events import (
@@ -142,8 +142,15 @@ class Session:
 
     async def compose(self, task: str) -> str:
         """Have the model write one thing, such as code, outside the conversation. Raises `ModelError`."""
-        request = ChatRequest("", (Message("user", task),))
-        return "".join([item.text async for item in self.model.stream(request) if isinstance(item, Message)])
+        text = ""
+        async with aclosing(self.model.stream(ChatRequest("", (Message("user", task),)))) as stream:
+            async for item in stream:
+                if isinstance(item, Message):
+                    return item.text
+                text += item.text if isinstance(item, TextDelta) else ""
+                if text.count("```") > 1:  # A small model goes on to explain it, for a minute.
+                    break
+        return text
 
     def lean_request(self) -> ChatRequest:
         """How every ordinary request starts, for warming a prefix cache."""

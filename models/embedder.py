@@ -66,6 +66,7 @@ class Embedder:
                 options = onnxruntime.SessionOptions()
                 options.intra_op_num_threads = 1
                 options.enable_cpu_mem_arena = False
+                options.add_session_config_entry("session.disable_prepacking", "1")  # a second copy
                 session = onnxruntime.InferenceSession(folder / "model_quantized.onnx", options)
                 self._model = tokenizer, session
             return self._model

@@ -1,14 +1,9 @@
 """Builds the window, handing each of its parts the commands that it sends."""
 
-from collections.abc import Callable, Mapping
-
 from PySide6.QtWidgets import QDialog, QWidget
 
 from ...harness.host import Desktop
 from ...ui.canvas.pane import CanvasPane
-from ...ui.dialogs.harnesses import HarnessesDialog
-from ...ui.dialogs.settings.dialog import SettingsDialog
-from ...ui.dialogs.tools import ToolsDialog
 from ...ui.jobs import RunningJobs
 from ...ui.link import Link
 from ...ui.welcome import WelcomeOrCanvas
@@ -28,18 +23,30 @@ def build_window(assistant: Assistant, voice: VoiceFront, link: Link, desktop: D
     jobs = RunningJobs(link, assistant.agents)
     preferences, models = Preferences(assistant, voice, desktop), Models(assistant, voice)
     canvas = CanvasPane(link, CanvasControl(lambda: projects.current.canvas, desktop), front.send)
-    dialogs: Mapping[str, Callable[[QWidget], QDialog]] = {
-        "harnesses": lambda parent: HarnessesDialog(parent, link, assistant.agents),
-        "settings": lambda parent: SettingsDialog(parent, link, preferences, models, Memory(assistant.db)),
-        "tools": lambda parent: ToolsDialog(parent, link, Tools(lambda: projects.current.tools)),
-    }
+
+    # A dialog is imported when it is first opened, to keep it out of the launch.
+    def harnesses(parent: QWidget) -> QDialog:
+        from ...ui.dialogs.harnesses import HarnessesDialog
+
+        return HarnessesDialog(parent, link, assistant.agents)
+
+    def settings(parent: QWidget) -> QDialog:
+        from ...ui.dialogs.settings.dialog import SettingsDialog
+
+        return SettingsDialog(parent, link, preferences, models, Memory(assistant.db))
+
+    def tools(parent: QWidget) -> QDialog:
+        from ...ui.dialogs.tools import ToolsDialog
+
+        return ToolsDialog(parent, link, Tools(lambda: projects.current.tools))
+
     window = Window(
         link,
         front,
         projects,
         canvas=WelcomeOrCanvas(link, preferences, models, canvas, greet=preferences.first_run),
         jobs=jobs,
-        dialogs=dialogs,
+        dialogs={"harnesses": harnesses, "settings": settings, "tools": tools},
         state_file=assistant.paths.data / "window.ini",
     )
     jobs.card_made.connect(window.add_card)

@@ -12,8 +12,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from filelock import AsyncFileLock
-
 from ..events import Emit, Project, Undone
 from ..store.database import Database, StoreError, to_json
 from ..tool import ToolError
@@ -58,6 +56,8 @@ class Changes:
     @asynccontextmanager
     async def exclusively(self) -> AsyncIterator[None]:
         """Keeps other tasks, and other Voicebox processes, from changing files meanwhile."""
+        from filelock import AsyncFileLock
+
         others = (
             AsyncFileLock(f"{self._db.path}.files.lock", run_in_executor=False) if self._db.path else None
         )

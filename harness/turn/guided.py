@@ -24,6 +24,7 @@ TOOL_SHARE = 0.4
 CLUE_TOKENS = 110
 EARLIER_EXCHANGES = 2
 COMPOSING_SCORE = 0.3
+LEAST_TALK_SCORE = 0.05
 CANNOT_SCORE = 0.45
 CANNOT_ORDER_SCORE = 0.3
 
@@ -83,6 +84,8 @@ class Guided:
         if _ABOUT_TIME.search(words):
             clues.insert(0, the_time())
         sure = route.score(route.first) >= SURE_SCORE and route.first in [tool.name for tool in tools]
+        if tools and tools[0].read_only and route.score(TALK) + route.score(CANNOT) < LEAST_TALK_SCORE:
+            sure = True  # It would describe timers and lists that it has not looked at.
         if is_personal(words) and not earlier and (recall := means.registry.tools.get("recall")):
             sure = True  # No model can know it, but a small one would guess.
             tools += [recall] * (recall not in tools)
