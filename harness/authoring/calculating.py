@@ -17,7 +17,8 @@ _GENERAL = (
 )
 _GENERAL_ROOTS = frozenset(roots(f"{_GENERAL} {' '.join(COMMON_WORDS)}"))
 _USE_IT = re.compile(
-    r"(?:use|try|run|test) (?:it|that|(?:the|that|this|your) (?:new )?tool)(?: out)? (?:on|with|for) (.+)",
+    r"(?:(?:use|try|run|test) (?:it|that|(?:the|that|this|your) (?:new )?tool)(?: out)? (?:on|with|for)"
+    r"|try(?: on| with)?(?= \d)) (.+)",
     re.IGNORECASE,
 )
 _KIND_OF_TEXT = re.compile(r"^(?:the|this) (?:word|text|sentence|phrase|name|string)[:,]? ", re.IGNORECASE)

@@ -20,6 +20,17 @@ _NO_THING = re.compile(
 )
 
 
+def _fits_kind(name: str, words: str) -> bool:
+    """Whether words that name no list are of this one's kind. A small model would use any list."""
+    cues = {
+        kind_of(
+            "shopping"
+        ): r"\b(?:need|out of|low on|buy|get|pick up|more|no|finished|last of|shops?|grocer\w+)\b",
+        kind_of("todo"): r"\b(?:(?:need|have|got|ought) to|must|should|tasks?|jobs?|chores?|to-?do)\b",
+    }
+    return bool(re.search(cues.get(kind_of(name), "$^"), words, re.IGNORECASE))
+
+
 class Ear:
     def __init__(self, session: Session) -> None:
         self._session = session
@@ -54,6 +65,9 @@ class Ear:
         """Code knows better than a small model which list is meant."""
         name = named[0] if (named := mention(words)) else arguments.get("list", "")
         items = arguments.get("items", "")
+        is_guess = not named and name.lower() not in words.lower()
+        if is_guess and (action == "start" or (action == "add" and not _fits_kind(name, words))):
+            name = ""
         if not named and action in ("remove", "tick"):
             holders = await asyncio.to_thread(self._holders, items)
             name = self._workspace.name(holders[0].path) if len(holders) == 1 else name

@@ -1,5 +1,6 @@
 """Remembered facts, and this project's past conversations."""
 
+import re
 import time
 from collections.abc import Mapping
 from dataclasses import astuple, replace
@@ -51,6 +52,7 @@ def register(session: Session, notes: Looking) -> None:
                 hearing.amend_fact,
                 {"fact": "What shall I remember?"},
                 settle=hearing.whole_fact,
+                suits=lambda words: bool(re.match(r"(?i)\S+ \S+ |i'm |remember", words)),
             ),
         ),
         Tool(

@@ -8,7 +8,7 @@ from functools import partial
 from ...models.messages import GuidedRequest, Message
 from ..phrases.asking import is_personal, is_question
 from ..phrases.examples import CANNOT, TALK
-from ..phrases.sentences import follow_up, leans_on_earlier
+from ..phrases.sentences import FRAGMENT_WORDS, follow_up, is_request, leans_on_earlier
 from ..tool import Tool
 from .briefing import the_time
 from .guide import answering, as_calls, choosing
@@ -17,7 +17,7 @@ from .loop import Pieces, Step
 from .means import Means
 from .recent import Exchange
 from .router import Route
-from .understanding import SURE_SCORE, Intent, Request, fits
+from .understanding import SURE_SCORE, Intent, Request, fits, just_made
 
 MOST_TOOLS = 4
 TOOL_SHARE = 0.4
@@ -75,6 +75,14 @@ class Guided:
         route, tools = await self.candidates(request)
         if route.first == CANNOT and _is_beyond(words, route.score(CANNOT), tools):
             return None
+        made = just_made(means.registry, earlier[-1].call if earlier else None)
+        if (
+            made
+            and len(words.split()) <= FRAGMENT_WORDS
+            and not is_request(words)
+            and re.search(r"\d", words)
+        ):
+            route, tools = Route({made.name: 1.0}), [made]  # "80 kilos and 1.8 metres" is for the new tool.
         earlier = earlier[-EARLIER_EXCHANGES:] if leans_on_earlier(words) else ()
         last = earlier[-1].call if earlier else None
         again = means.registry.tools.get(last.tool) if last and follow_up(words) else None

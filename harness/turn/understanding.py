@@ -64,6 +64,13 @@ def fits(tool: Tool, words: str) -> bool:
     return tool.read_only or tool.hearing.material or not is_question(words)
 
 
+def just_made(registry: Registry, last: Made | None) -> Tool | None:
+    """The tool that the last call made."""
+    maker = registry.tools.get(last.tool) if last and last.done else None
+    made = [tool for tool in registry.tools.values() if tool.origin == "authored"]
+    return made[-1] if made and maker and maker.domain == "authoring" and not maker.read_only else None
+
+
 def as_correction(intent: Intent, words: str, last: Made | None) -> Intent:
     """In place of the last call, if the words say so. "Actually, what time is it?" corrects nothing."""
     follow = follow_up(words)
@@ -163,13 +170,12 @@ class Understanding:
 
     async def _first_entry(self, last: Made, words: str) -> Intent | None:
         """Figures that come straight after a tool was made are for that tool: "128 over 82" is no sum."""
-        maker, tools = self._registry.tools.get(last.tool), self._registry.tools.values()
-        made = [tool for tool in tools if tool.origin == "authored"]
-        if not (made and last.done and maker and maker.domain == "authoring" and not maker.read_only):
+        if (made := just_made(self._registry, last)) is None:
             return None
-        arguments = await _heard(made[-1].hearing.settle, {}, bare(words)) or {}
+        hearing, said = made.hearing, bare(words)
+        arguments = await _heard(hearing.settle, {}, said) or await _heard(hearing.read, said) or {}
         has_figure = any(isinstance(value, int | float) for value in arguments.values())
-        return Intent(made[-1], arguments) if has_figure else None
+        return Intent(made, arguments) if has_figure else None
 
     async def _amend(self, last: Made, fragment: str) -> Intent | None:
         tool = self._registry.tools.get(last.tool)

@@ -36,10 +36,15 @@ def plan_launch(file: Path, window: int, prefix_folder: Path) -> Launch:
         key=secrets.token_urlsafe(),
         window=window or (SMALL_WINDOW if is_small(file) else WINDOW),
         threads=budget().chat,
-        template=(resources.files(__package__) / "smollm.jinja").read_text("utf-8")
-        if is_smollm(file)
-        else "",
+        template=_template(file) if is_smollm(file) else "",
         prefix_folder=str(prefix_folder),
+    )
+
+
+def _template(file: Path) -> str:
+    thinks = "true" if is_smollm(file, "3") else "false"
+    return f"{{%- set thinks = {thinks} -%}}" + (resources.files(__package__) / "smollm.jinja").read_text(
+        "utf-8"
     )
 
 

@@ -164,6 +164,11 @@ def _topic(subject: str, *, has_fields: bool) -> Topic:
     if re.search(r"\b(?:how long|time|hours|minutes|practi[cs]\w+)\b", subject):
         fields = {"hours" if "hours" in subject else "minutes": "For how long?"}
         examples = (f"log 2 hours of {name}", f"I did {name} for 20 minutes")
+    elif re.search(r"\b(?:spen[dt]\w*|pay|paid|costs?)\b", subject):
+        fields, examples = (
+            {"amount": "How much was it?"},
+            (f"I spent 20 euros on {name}", f"log 20 for {name}"),
+        )
     elif re.match(r"who|what|which|where", subject):
         fields, examples = {"what": "What shall I put down?"}, (f"log the {noun}",)
     elif not (like or plural or fields["quantity"]):
