@@ -8,7 +8,14 @@ from datetime import datetime
 from ..phrases.asking import is_question
 from ..phrases.numbers import parse_number
 from ..phrases.runs import strangers, take, vocabulary, words_of
-from ..phrases.times import parse_delay, parse_duration, parse_moment, revised_moment, spoken_duration
+from ..phrases.times import (
+    parse_delay,
+    parse_duration,
+    parse_moment,
+    read_moment,
+    revised_moment,
+    spoken_duration,
+)
 from ..tool import Arguments
 
 REPEATING = re.compile(
@@ -20,6 +27,7 @@ REPEATING = re.compile(
     r"|repeating|recurring)\b",
     re.IGNORECASE,
 )
+_DAWN = 6
 MAKING = (
     "set setting start create make put add begin run get have give need want like schedule program kick "
     "initiate new another turn sound ring"
@@ -146,7 +154,14 @@ def amended_when(last: Arguments, fragment: str, *, waking: bool = False) -> str
     if due is None or parse_delay(earlier) or parse_delay(fragment):
         return fragment if REPEATING.search(fragment) or _moment(fragment) else None
     revised = revised_moment(due, fragment, now)
+    if revised and not waking and datetime.fromtimestamp(revised).hour < _DAWN and _is_bare_hour(earlier):
+        return fragment  # "At three", said just after three, was not meant for the night.
     return datetime.fromtimestamp(revised).isoformat(timespec="minutes") if revised else None
+
+
+def _is_bare_hour(when: str) -> bool:
+    said = read_moment(when, datetime.fromtimestamp(time.time()).date())
+    return bool(said and not said.day and said.times[1:])
 
 
 def _moment(words: str) -> float | None:

@@ -220,3 +220,8 @@ async def test_a_paused_timer_stops_counting(bench, clock):
 async def test_what_is_missing_is_asked_for_and_the_answer_taken(bench):
     assert await bench.say("Remind me to ring the vet") == "When?"
     assert await bench.say("At half past four") == "I will remind you at 4:30 PM: ring the vet."
+
+
+async def test_a_corrected_hour_does_not_stay_in_the_night(bench):
+    assert "1 AM" in await bench.say("Remind me at one to water the beans")
+    assert "at 4 PM" in await bench.say("No, make it four")
