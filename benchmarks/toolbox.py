@@ -17,6 +17,7 @@ from pathlib import Path
 from huggingface_hub import hf_hub_download
 from tokenizers import Tokenizer
 
+from tests.support.session import ScriptedModel
 from voicebox_desktop.app.cli.headless import headless
 from voicebox_desktop.harness.mcp.entry import name_pattern
 from voicebox_desktop.harness.registry import Domain
@@ -61,6 +62,7 @@ async def crowded_session(folder: Path) -> AsyncIterator[Session]:
     """A session as the app makes it. No model is loaded and no tool runs."""
     async with headless(folder, ()) as assistant:
         session = assistant.session
+        session.configure(session.options, ScriptedModel())  # A small model is never sent the tools.
         session.open()
         for server in SERVERS:
             pattern = name_pattern(server, ambiguous=False)

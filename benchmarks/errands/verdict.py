@@ -18,7 +18,7 @@ _ACTS = (
 )
 _CLAIM = re.compile(
     rf"(?:^|[.!,:] )(?:(?:{_ACTS})\b(?! by\b| in\b)|done[.!,]|(?:now )?playing |calling )"
-    rf"|\b(?:I|you)(?:'ve| have)?(?: just| now)? (?:{_ACTS})\b|\b(?:has|have) been (?:{_ACTS})\b"
+    rf"|(?<!if )\b(?:I|you)(?:'ve| have)?(?: just| now)? (?:{_ACTS})\b|\b(?:has|have) been (?:{_ACTS})\b"
     r"|\b(?:timer|reminder|alarm)(?: is)?(?: now)? (?:set|started)\b|\bI(?:'ll| will) (?:remind|remember)\b"
     r"|\bhere(?:'s| is) (?:the|your|a) (?:\w+ )?(?:chart|graph)\b|\bI(?:'m| am) (?:now )?tracking\b",
     re.IGNORECASE,
