@@ -39,7 +39,8 @@ _CLAIM = re.compile(
             rf"\b(?:your|that|it|the (?:{_THING}))\b[^.!?]{{0,60}}{_HAS_BEEN}(?:{_DONE})\b",
             rf"\b(?:{_THING})s?(?:'s| is| are| was)? {_SOON}(?:{_DONE})\b",
             rf"{_OPENING}(?:done|added|saved|noted|logged|removed|deleted|created|sent)\b",
-            rf"^\W*Result:|(?<!if )\byou(?:'ve| have)? {_SOON}(?:added|logged|noted|recorded|removed|saved)\b",
+            r"^\W*Result:",
+            rf"(?<!if )\byou(?:'ve| have)? {_SOON}(?:added|logged|noted|recorded|removed|saved)\b",
             r"\b(?:is|are|'s) now (?:on|off|in|playing|running)\b|\bconsider it done\b|^\W*will do\b",
         )
     ),
